@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 
 	"github.com/goml/goml/datasets"
@@ -38,7 +39,7 @@ func (f *File) checkColumns(sound bool) {
 	out, err := f.Pipeline.Schema(in)
 	for _, fault := range param.Split(err) {
 		if e, ok := errors.AsType[*StageError](fault); ok {
-			d.report(f.places.stages[e.Index], "", e.Err)
+			d.report(f.places.stages[e.Index], "", withWayRound(e.Err, f.Pipeline.stages[e.Index].Stage))
 		}
 	}
 	for i, learner := len(f.Pipeline.stages)-1, f.Pipeline.lastLearner(); f.Evaluate == nil && learner >= 0 && i > learner; i-- {
@@ -55,6 +56,15 @@ func (f *File) checkColumns(sound bool) {
 	}
 	f.checkClassWeights()
 	f.checkTune(in)
+}
+
+// withWayRound adds to the fault of a missing column how the stage can do without it.
+func withWayRound(fault error, stage ml.Stage) error {
+	bad, _ := errors.AsType[*param.Error](fault)
+	if _, missing := errors.AsType[*frame.MissingColumnError](fault); !missing || bad == nil {
+		return fault
+	}
+	return fmt.Errorf("%w%s", fault, wayRound(reflect.Indirect(reflect.ValueOf(stage)).Type(), bad.Name))
 }
 
 // notePath notes a source that is not there, which is a mistake in the file. Any other fault is the data's.

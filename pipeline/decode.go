@@ -183,9 +183,20 @@ func (d *decoder) fields(items []item, v reflect.Value, at place, prefix string)
 			continue
 		}
 		if d.value(it.value, field, at.what+": "+name); field.Kind() == reflect.String && field.Len() == 0 && p.Default != "" {
-			d.fault(it.value, "%s: %s cannot be empty; leave it out for %q", at.what, name, p.Default)
+			d.fault(it.value, "%s: %s cannot be empty; leave it out for %q%s", at.what, name, p.Default, wayRound(v.Type(), p.Name))
 		}
 	}
+}
+
+// wayRound tells how a stage of type t can do without the column that a parameter names, if one setting does that.
+func wayRound(t reflect.Type, name string) string {
+	p, _ := param.Find(t, name)
+	setting, reading, _ := strings.Cut(p.When, "=")
+	choice, _ := param.Find(t, setting)
+	if len(choice.OneOf) != 2 {
+		return ""
+	}
+	return fmt.Sprintf("; for data with no such column, set %s: %s", setting, choice.OneOf[1-slices.Index(choice.OneOf, reading)])
 }
 
 // value sets v, a scalar, a mapping or a list of any depth.
