@@ -3,10 +3,9 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -52,23 +51,32 @@ func output(t *testing.T, args ...string) []byte {
 	return stdout.Bytes()
 }
 
+// fitsSchema checks a pipeline file against what `goml schema` prints.
+func fitsSchema(t *testing.T, file []byte) error {
+	compileSchema.Do(func() {
+		compiler := jsonschema.NewCompiler()
+		check.Must(0, compiler.AddResource("schema.json", check.Must(jsonschema.UnmarshalJSON(bytes.NewReader(output(t, "schema"))))))
+		compiledSchema = check.Must(compiler.Compile("schema.json"))
+	})
+	var document any
+	check.Must(0, yaml.Unmarshal(file, &document))
+	return compiledSchema.Validate(check.Must(jsonschema.UnmarshalJSON(bytes.NewReader(check.Must(json.Marshal(document))))))
+}
+
+var (
+	compileSchema  sync.Once
+	compiledSchema *jsonschema.Schema
+)
+
 func TestExamplesTrainAndFitTheSchema(t *testing.T) {
-	compiler := jsonschema.NewCompiler()
-	check.Must(0, compiler.AddResource("schema.json", check.Must(jsonschema.UnmarshalJSON(bytes.NewReader(output(t, "schema"))))))
-	schema := check.Must(compiler.Compile("schema.json"))
-	validate := func(r io.Reader) error {
-		var document any
-		check.Must(0, yaml.NewDecoder(r).Decode(&document))
-		return schema.Validate(check.Must(jsonschema.UnmarshalJSON(bytes.NewReader(check.Must(json.Marshal(document))))))
-	}
 	for _, path := range check.Must(filepath.Glob("../../examples/*.yaml")) {
-		if err := validate(bytes.NewReader(check.Must(os.ReadFile(path)))); err != nil {
+		if err := fitsSchema(t, check.Must(os.ReadFile(path))); err != nil {
 			t.Errorf("%s: %v", path, err)
 		}
 		output(t, "train", path, "-o", t.TempDir())
 	}
 	for stage, want := range map[string]string{"{type: KMeans, k: 1}": "minimum", "{type: KMeans, regParam: 1}": "regParam", "{type: KMean}": "type"} {
-		check.Error(t, validate(strings.NewReader("data: a.csv\nstages: ["+stage+"]")), want)
+		check.Error(t, fitsSchema(t, []byte("data: a.csv\nstages: ["+stage+"]")), want)
 	}
 }
 
