@@ -68,7 +68,7 @@ func (b block) isGo() bool { return b.language == "go" }
 func snippets(t *testing.T, pages []page) (program string) {
 	dir := t.TempDir()
 	program = filepath.Join(dir, "snippets")
-	args := []string{"build", "-o", program}
+	args := []string{"build", "-gcflags=command-line-arguments=-N -l -dwarf=false", "-ldflags=-s -w", "-o", program}
 	add := func(name, source string) {
 		args = append(args, filepath.Join(dir, name+"_.go"))
 		check.Must(0, os.WriteFile(args[len(args)-1], []byte(source), 0o600))
