@@ -98,8 +98,9 @@ func parse(path string) (*yaml.Node, error) {
 	if err != nil {
 		return mistake(path, errors.Unwrap(err).Error())
 	}
+	ifData := fmt.Sprintf("if this is the data, goml init %s writes a pipeline file for it", path)
 	if len(text) > maxFileSize {
-		return mistake(path, fmt.Sprintf("a pipeline file may have at most %d MB; is this the data?", maxFileSize>>20))
+		return mistake(path, fmt.Sprintf("a pipeline file may have at most %d MB; %s", maxFileSize>>20, ifData))
 	}
 	var roots []*yaml.Node
 	for documents := yaml.NewDecoder(bytes.NewReader(text)); ; {
@@ -108,8 +109,11 @@ func parse(path string) (*yaml.Node, error) {
 			break
 		} else if err != nil {
 			prefix := append(syntaxError.FindStringSubmatch(err.Error()), "", "")
-			return mistake(path+":"+cmp.Or(prefix[1], "1"), "not valid YAML: "+strings.TrimPrefix(err.Error(), prefix[0])+
-				"; check the brackets and quotes near here, and indent with spaces")
+			remedy := "check the brackets and quotes near here, and indent with spaces"
+			if !bytes.Contains(text, []byte("stages")) {
+				remedy += "; " + ifData
+			}
+			return mistake(path+":"+cmp.Or(prefix[1], "1"), "not valid YAML: "+strings.TrimPrefix(err.Error(), prefix[0])+"; "+remedy)
 		}
 		if document.Content[0].Tag != "!!null" {
 			roots = append(roots, document.Content[0])
@@ -120,6 +124,8 @@ func parse(path string) (*yaml.Node, error) {
 		return mistake(path, "the file is empty; it needs data: and stages:")
 	case len(roots) > 1:
 		return mistake(fmt.Sprintf("%s:%d", path, roots[1].Line), "a second YAML document starts here; remove the --- before it")
+	case roots[0].Kind == yaml.ScalarNode:
+		return mistake(fmt.Sprintf("%s:%d:%d", path, roots[0].Line, roots[0].Column), "a pipeline file must be a mapping of names to values; "+ifData)
 	}
 	return roots[0], nil
 }
