@@ -21,6 +21,8 @@ type Op struct {
 	// Replaces names a column that is gone after the op. Out takes its place, unless Out has no name: then the op only
 	// removes the column, and needs neither In nor Apply.
 	Replaces string
+	// Order makes an op that only moves the named columns to the front, in that order. It needs neither In nor Apply.
+	Order []string
 	// AsText marks an op that reads its input as text, whatever the type, so a reader need not insist on numbers.
 	AsText bool
 	// ReadsAsText names the inputs that are read so, for an op that reads others as numbers.

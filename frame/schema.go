@@ -125,7 +125,10 @@ func (s Schema) positions() map[string]int {
 func (s Schema) After(ops []Op) (Schema, error) {
 	s, at := slices.Clone(s), s.positions()
 	removed := map[int]bool{}
-	for _, op := range ops {
+	for k, op := range ops {
+		if op.Order != nil {
+			return s.without(removed).leading(op.Order).After(ops[k+1:])
+		}
 		i, replaces := at[op.Replaces]
 		if replaces = replaces && op.Replaces != ""; replaces {
 			delete(at, op.Replaces)
@@ -139,13 +142,28 @@ func (s Schema) After(ops []Op) (Schema, error) {
 			removed[i] = true
 		}
 	}
+	s = s.without(removed)
+	return s, s.distinct()
+}
+
+func (s Schema) without(removed map[int]bool) Schema {
 	kept := s[:0]
 	for i, f := range s {
 		if !removed[i] {
 			kept = append(kept, f)
 		}
 	}
-	return kept, kept.distinct()
+	return kept
+}
+
+// leading sorts s so that those of the named columns that it has come first.
+func (s Schema) leading(names []string) Schema {
+	rank := map[string]int{}
+	for i, name := range names {
+		rank[name] = i - len(names)
+	}
+	slices.SortStableFunc(s, func(a, b Field) int { return rank[a.Name] - rank[b.Name] })
+	return s
 }
 
 func (s Schema) distinct() error {

@@ -4,7 +4,6 @@
 package predict
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -97,9 +96,10 @@ func (m *Model) bind(in frame.Schema, labels bool) ([]frame.Op, error) {
 	var ops []frame.Op
 	for _, op := range all {
 		switch i := slices.IndexFunc(op.In, func(name string) bool { return absent[name] }); {
-		case op.Apply == nil: // it only removes a column
+		case op.Apply == nil: // it only removes or moves columns
 			ops = append(ops, op)
-		case !labels && !scoring[cmp.Or(op.Out.Name, op.In[0])]:
+		case !labels && op.Filter && slices.ContainsFunc(op.In, func(name string) bool { return !scoring[name] }):
+		case !labels && !op.Filter && !scoring[op.Out.Name]:
 		case i < 0:
 			ops = append(ops, op)
 		case scoring[op.In[i]]:
