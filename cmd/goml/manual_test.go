@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,6 +41,7 @@ var (
 	fence     = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
 	needs     = regexp.MustCompile(`^(#|//) Needs \S+`)
 	savedAs   = regexp.MustCompile(`^# (\S+\.yaml)\b`)
+	loopback  = regexp.MustCompile(`127\.0\.0\.1:\d+`)
 	durations = regexp.MustCompile(`\b[\d.]+[nµm]?s\b`)
 )
 
@@ -71,9 +73,10 @@ func TestManual(t *testing.T) {
 	for _, p := range pages {
 		t.Run(filepath.Base(p.path), func(t *testing.T) {
 			t.Parallel()
-			r := reader{T: t, dir: t.TempDir()}
+			r := reader{T: t, dir: t.TempDir(), addresses: map[string]string{}}
 			check.Must(0, os.CopyFS(filepath.Join(r.dir, "examples"), os.DirFS(repository+"/examples")))
 			for _, b := range p.blocks {
+				b.text = loopback.ReplaceAllStringFunc(b.text, r.freeAddress)
 				r.follow(b)
 			}
 			if slices.ContainsFunc(p.blocks, block.isGo) {
@@ -86,8 +89,19 @@ func TestManual(t *testing.T) {
 // A reader follows one page.
 type reader struct {
 	*testing.T
-	dir      string
-	pipeline map[string]yaml.Node // the last whole one
+	dir       string
+	pipeline  map[string]yaml.Node // the last whole one
+	addresses map[string]string
+}
+
+// freeAddress returns what stands for an address of the page, on which something else may be listening.
+func (r *reader) freeAddress(written string) string {
+	if r.addresses[written] == "" {
+		l := check.Must(net.Listen("tcp", "127.0.0.1:0"))
+		defer l.Close()
+		r.addresses[written] = l.Addr().String()
+	}
+	return r.addresses[written]
 }
 
 func (r *reader) follow(b block) {
@@ -146,6 +160,11 @@ func (r *reader) run(where, script string) {
 
 // shell runs a script, and returns all that it printed. What it leaves in the background ends with the page.
 func (r *reader) shell(script string) (string, error) {
+	for _, tool := range []string{"bash", "curl"} {
+		if _, err := exec.LookPath(tool); err != nil && strings.Contains("bash "+script, tool+" ") {
+			r.Skip("the rest of the page needs " + tool)
+		}
+	}
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Minute)
 	defer cancel()
 	log := check.Must(os.Create(filepath.Join(r.TempDir(), "printed")))
