@@ -12,7 +12,7 @@ import (
 const module = "github.com/goml/goml/"
 
 // layers lists the trees from the bottom up. A package imports its own tree and those before it.
-var layers = []string{"internal", "storage", "rdd", "frame", "datasets", "ml", "graph", "predict", "pipeline", "report", "database", "sql", "sparkml", "serve", "stream", "cmd", "examples"}
+var layers = []string{"internal", "storage", "rdd", "frame", "datasets", "ml", "graph", "predict", "pipeline", "report", "database", "sql", "sparkml", "serve", "stream", "cmd", "examples", "bench"}
 
 func list(args ...string) []string {
 	return strings.Split(strings.TrimSpace(string(check.Must(exec.Command("go", append([]string{"list"}, args...)...).Output()))), "\n")

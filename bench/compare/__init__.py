@@ -1,0 +1,1 @@
+"""Times goml beside its peers, on the same files."""

@@ -1,0 +1,1 @@
+"""What each peer does in a case. A library is imported only in the process that times it."""

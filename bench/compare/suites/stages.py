@@ -1,0 +1,15 @@
+"""The stages that the race lacks. Those whose only peer is Spark take a tenth of the rows, or fewer."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from compare.case import Case, Settings
+from compare.suites import stages_learners, stages_numbers, stages_text
+from compare.suites.parts import count
+
+
+def cases(s: Settings) -> Iterator[Case]:
+    for module in stages_learners, stages_text, stages_numbers:
+        for case in module.cases(s):
+            title = f"{case.name}{case.title and ', '}{case.title}, {count(case.data.training_rows)} rows"
+            yield replace(case, name=case.name.replace(",", "").replace(" ", "-"), title=title)
