@@ -31,10 +31,6 @@ func (s Source) expected() frame.Schema {
 	return append(slices.DeleteFunc(slices.Clone(s.Like), func(f frame.Field) bool { return s.Types[f.Name] != "" }), s.declared()...)
 }
 
-func isScalar(t frame.Type) bool {
-	return t == frame.Text || t == frame.Int || t == frame.Float || t == frame.Bool
-}
-
 // A finishing does what is the same for every format: it adds the columns that folders give, and casts those that
 // the format's reader did not give their declared types.
 type finishing struct {
@@ -61,7 +57,7 @@ func (in input) finishing(read frame.Schema) (f finishing, err error) {
 		if !ok || f.schema[j].Type == want.Type {
 			continue
 		}
-		if have := f.schema[j]; !isScalar(have.Type) || !isScalar(want.Type) {
+		if have := f.schema[j]; !have.Type.IsScalar() || !want.Type.IsScalar() {
 			reason := fmt.Sprint("it holds values of type ", have.Type)
 			if have.Note != "" {
 				reason = have.Note

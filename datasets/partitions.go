@@ -42,7 +42,7 @@ func (in input) partitions(have, like frame.Schema) (frame.Schema, []frame.Colum
 	for j := range schema {
 		f := &schema[j]
 		given, _ := like.Field(f.Name)
-		if f.Type = csv.TypeOf(values[j]); isScalar(given.Type) && (given.Type != frame.Int || f.Type != frame.Float) {
+		if f.Type = csv.TypeOf(values[j]); given.Type.IsScalar() && (given.Type != frame.Int || f.Type != frame.Float) {
 			f.Type = given.Type
 		}
 	}

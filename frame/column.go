@@ -24,6 +24,11 @@ type Column struct {
 // IsNull reports whether cell i is null.
 func (c *Column) IsNull(i int) bool { return len(c.Nulls) > 0 && c.Nulls[i] }
 
+// IsMissing reports whether cell i is null or NaN.
+func (c *Column) IsMissing(i int) bool {
+	return c.IsNull(i) || c.Type == Float && math.IsNaN(c.Floats[i])
+}
+
 // Number returns cell i of a float, int or bool column as a float, and NaN if it is null.
 func (c *Column) Number(i int) float64 {
 	switch {

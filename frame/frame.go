@@ -108,7 +108,7 @@ var projected = rdd.Define("frame.project", func(p projection) rdd.RDD[Batch] {
 				if err != nil {
 					return err
 				}
-				if runner.Detach(); out.Len > 0 && !yield(out) {
+				if runner.detach(); out.Len > 0 && !yield(out) {
 					return nil
 				}
 			}

@@ -23,9 +23,7 @@ type Op struct {
 	Replaces string
 	// Order makes an op that only moves the named columns to the front, in that order. It needs neither In nor Apply.
 	Order []string
-	// AsText marks an op that reads its input as text, whatever the type, so a reader need not insist on numbers.
-	AsText bool
-	// ReadsAsText names the inputs that are read so, for an op that reads others as numbers.
+	// ReadsAsText names those of In that are read as text, whatever their type, so a reader need not insist on numbers.
 	ReadsAsText []string
 	// Apply fills out, after one of its Reset methods, from the n rows of the columns named by In. It must be safe for
 	// concurrent use, leave no array of in in out, and give a row the same result in any batch.

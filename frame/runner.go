@@ -22,7 +22,7 @@ func (p *Program) NewRunner() *Runner {
 	return &Runner{program: p, slots: make([]*Column, p.slots), owned: make([]bool, p.slots)}
 }
 
-// Run returns the wanted columns of b. They are valid until the next call, unless Detach is called first.
+// Run returns the wanted columns of b. They are valid until the next call, unless detach is called first.
 func (r *Runner) Run(b Batch) (Batch, error) {
 	r.next = 0
 	for _, i := range r.program.inputs {
@@ -70,8 +70,8 @@ func (r *Runner) fill(slot int) *Column {
 	return r.slots[slot]
 }
 
-// Detach gives the last result's arrays to the caller for good.
-func (r *Runner) Detach() {
+// detach gives the last result's arrays to the caller for good.
+func (r *Runner) detach() {
 	for _, slot := range r.program.outputs {
 		if r.owned[slot] {
 			*r.slots[slot] = Column{}

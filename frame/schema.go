@@ -23,6 +23,9 @@ const (
 	Opaque Type = "opaque"
 )
 
+// IsScalar reports whether a cell is one number, bool or text.
+func (t Type) IsScalar() bool { return t == Float || t == Int || t == Bool || t == Text }
+
 // UnknownSize is the size of vectors in a schema that was worked out before the stages that make them were fitted.
 const UnknownSize = -1
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"math"
 
 	"github.com/dustin/go-humanize"
 
@@ -85,7 +84,7 @@ func (g *gaps) add(c *frame.Column, n int, seen func(string) bool) {
 	}
 	asked, known := make([]bool, len(texts)), make([]bool, len(texts))
 	for i := range n {
-		if c.IsNull(i) || c.Type == frame.Float && math.IsNaN(c.Floats[i]) {
+		if c.IsMissing(i) {
 			g.missing++
 		} else if seen != nil {
 			k := codes[i]

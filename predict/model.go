@@ -148,7 +148,7 @@ func (m *Model) Types(labelled bool) frame.Schema {
 	asNumbers, read := map[string]bool{}, map[string]bool{}
 	for _, op := range ops {
 		for _, name := range op.In {
-			read[name], asNumbers[name] = true, asNumbers[name] || !op.AsText && !slices.Contains(op.ReadsAsText, name)
+			read[name], asNumbers[name] = true, asNumbers[name] || !slices.Contains(op.ReadsAsText, name)
 		}
 	}
 	types := slices.Clone(m.Input)

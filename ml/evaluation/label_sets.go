@@ -69,7 +69,7 @@ func (r *setReader) read(sets *terms.Numbered, c *frame.Column, n int, column st
 			}
 		case c.Type == frame.Text:
 			sets.Numbers = append(sets.Numbers, r.ofText(c.Text(i)))
-		case math.IsNaN(c.Number(i)):
+		case c.IsMissing(i):
 			return frame.BadCell(i, column, "the value is NaN; fill it in or remove the row")
 		default:
 			sets.Numbers = append(sets.Numbers, r.number(c.AppendText(r.text[:0], i)))

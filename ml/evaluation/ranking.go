@@ -103,7 +103,7 @@ var rankings = rdd.Define("evaluation.rankings", func(a rankedLists) rdd.RDD[Ran
 // idsOf returns the ids in cell i, in dst if they fit.
 func idsOf(dst []float64, c *frame.Column, i int, column string) ([]float64, error) {
 	switch {
-	case c.IsNull(i) || c.Type != frame.Vector && math.IsNaN(c.Number(i)):
+	case c.IsMissing(i):
 		return dst, frame.BadCell(i, column, "the ids are missing; fill them in or remove the row")
 	case c.Type != frame.Vector:
 		return append(dst[:0], c.Number(i)), nil

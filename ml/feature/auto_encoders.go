@@ -29,7 +29,7 @@ func (e *autoEncoder) add(slot string, arity int) {
 }
 
 func (c AutoColumn) encoder(in frame.Field, trees bool) (e autoEncoder, err error) {
-	scalar := in.Type != frame.Vector && in.Type != frame.List && in.Type != frame.Opaque
+	scalar := in.Type.IsScalar() || in.Type == ""
 	switch {
 	case c.Kind == profile.Number && scalar:
 		return c.numberEncoder(in.Source(), trees), nil
@@ -168,7 +168,7 @@ func (c AutoColumn) categoryEncoder(field frame.Field, trees bool) (e autoEncode
 			}
 		}
 		for i := 0; i < n && (len(in.Nulls) > 0 || in.Type == frame.Float); i++ {
-			if invalid(in, i) {
+			if in.IsMissing(i) {
 				indices[i] = missing
 			}
 		}

@@ -38,7 +38,7 @@ func (c CastColumns) Output(in frame.Schema) frame.Schema {
 func (c CastColumns) ops(schema frame.Schema) (ops []frame.Op) {
 	for _, name := range c.InputCols {
 		in, _ := schema.Field(name)
-		op := frame.Op{In: []string{name}, Out: frame.Field{Name: name, Type: frame.Type(c.To), From: in.From}, Replaces: name, AsText: true}
+		op := frame.Op{In: []string{name}, Out: frame.Field{Name: name, Type: frame.Type(c.To), From: in.From}, Replaces: name, ReadsAsText: []string{name}}
 		op.Apply = func(out *frame.Column, cols []*frame.Column, n int) error { return c.toNumbers(out, cols[0], n, name) }
 		if c.To == "text" || c.To == "lowercase" {
 			op.Out.Type, op.Apply = frame.Text, c.toText
@@ -59,7 +59,7 @@ func (c CastColumns) toText(out *frame.Column, cols []*frame.Column, n int) erro
 	}
 	copy(out.ResetText(n, texts), codes)
 	for i := range n {
-		if invalid(cols[0], i) {
+		if cols[0].IsMissing(i) {
 			setNull(out, i, n)
 		}
 	}
@@ -78,7 +78,7 @@ func (c CastColumns) toNumbers(out, in *frame.Column, n int, name string) error 
 		clear(out.ResetBools(n))
 	}
 	for i := range n {
-		if invalid(in, i) || in.Type == frame.Text && strings.TrimSpace(in.Text(i)) == "" {
+		if in.IsMissing(i) || in.Type == frame.Text && strings.TrimSpace(in.Text(i)) == "" {
 			setNull(out, i, n)
 		} else if ok := c.castCell(out, in, i); !ok && c.HandleInvalid == "keep" {
 			setNull(out, i, n)

@@ -19,7 +19,7 @@ func (d DropMissingRows) Bind(schema frame.Schema) (ops []frame.Op, err error) {
 	_, err = ml.Prepare(d, schema)
 	for _, name := range d.InputCols {
 		op := skipInvalid(name)
-		op.AsText = true
+		op.ReadsAsText = op.In
 		ops = append(ops, op)
 	}
 	return ops, err

@@ -51,7 +51,7 @@ func (m *RFormulaModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 			}
 			continue
 		}
-		if !slices.Contains([]frame.Type{frame.Text, frame.Float, frame.Int, frame.Bool, ""}, in.Type) {
+		if !in.Type.IsScalar() && in.Type != "" {
 			return nil, fmt.Errorf("column %q was text in training, and is of type %s", in.Name, in.Type)
 		}
 		indexing := indexOps(in, indexName(in.Name), levels, m.Params.HandleInvalid, "RFormula")
@@ -127,7 +127,7 @@ func (m *RFormulaModel) labelOps(schema frame.Schema) ([]frame.Op, error) {
 	switch absent := err != nil; {
 	case absent || m.Response == "" || m.Response == m.Params.LabelCol:
 		return nil, nil
-	case in.Type == frame.Vector || in.Type == frame.List || in.Type == frame.Opaque || in.Type == frame.Text && len(m.LabelLevels) == 0:
+	case !in.Type.IsScalar() && in.Type != "" || in.Type == frame.Text && len(m.LabelLevels) == 0:
 		return nil, fmt.Errorf("the response, column %q, is of type %s, which it was not in training", in.Name, in.Type)
 	case len(m.LabelLevels) > 0:
 		return indexOps(in, m.Params.LabelCol, m.LabelLevels, m.Params.HandleInvalid, "RFormula"), nil

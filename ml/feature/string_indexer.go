@@ -111,14 +111,14 @@ func (m *StringIndexerModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 
 // indexOps gives the index of each value among labels, in the last op. Errors speak of the named stage.
 func indexOps(in frame.Field, output string, labels []string, handleInvalid, stage string) (ops []frame.Op) {
-	remedy := "set handleInvalid to keep or skip in the " + stage
+	input, remedy := []string{in.Name}, "set handleInvalid to keep or skip in the "+stage
 	index := sync.OnceValue(func() map[string]int { return frame.IndexOf(labels) })
 	field := frame.Field{Name: output, Type: frame.Float, Levels: labels, From: in.Source()}
 	switch handleInvalid {
 	case "keep":
 		field.Levels = append(slices.Clip(labels), unknownLevel)
 	case "skip":
-		ops = append(ops, frame.Op{In: []string{in.Name}, AsText: true, Filter: true, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+		ops = append(ops, frame.Op{In: input, ReadsAsText: input, Filter: true, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 			indices := out.ResetFloats(n)
 			cols[0].Lookup(indices, index())
 			for i := range out.ResetBools(n) {
@@ -127,7 +127,7 @@ func indexOps(in frame.Field, output string, labels []string, handleInvalid, sta
 			return nil
 		}})
 	}
-	return append(ops, frame.Op{In: []string{in.Name}, AsText: true, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+	return append(ops, frame.Op{In: input, ReadsAsText: input, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		indices := out.ResetFloats(n)
 		cols[0].Lookup(indices, index())
 		for i, k := range indices {

@@ -64,14 +64,10 @@ func assemble(out *frame.Column, cols []*frame.Column, starts []int, n, size int
 func skipInvalid(columns ...string) frame.Op {
 	return frame.Op{In: columns, Filter: true, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		for i := range out.ResetBools(n) {
-			out.Bools[i] = !slices.ContainsFunc(cols, func(c *frame.Column) bool { return invalid(c, i) })
+			out.Bools[i] = !slices.ContainsFunc(cols, func(c *frame.Column) bool { return c.IsMissing(i) })
 		}
 		return nil
 	}}
-}
-
-func invalid(c *frame.Column, i int) bool {
-	return c.IsNull(i) || c.Type == frame.Float && math.IsNaN(c.Floats[i])
 }
 
 // firstInvalid returns the first row with a null or NaN, and its column; -1 if there is none.
@@ -82,7 +78,7 @@ func firstInvalid(cols []*frame.Column, n int) (row, column int) {
 			continue
 		}
 		for i := 0; i < row; i++ {
-			if invalid(c, i) {
+			if c.IsMissing(i) {
 				row, column = i, j
 			}
 		}

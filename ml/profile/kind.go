@@ -24,8 +24,8 @@ const (
 // idName matches customerID, order_id, zip and the index that a data frame is saved with, but not "paid".
 var idName = regexp.MustCompile(`(?i:(^|[^a-z])(id|uuid|guid|zip|zip.?code|post(al)?.?code)$|^(|unnamed: 0|index|row|row.?(no|num|number|names?)|(customer|user|item|order)id)$)|[a-z0-9](Id|ID)$`)
 
-// NamedAsID reports whether the column's name says that its numbers are no quantities.
-func (c *Column) NamedAsID() bool { return idName.MatchString(c.Name) }
+// namedAsID reports whether the column's name says that its numbers are no quantities.
+func (c *Column) namedAsID() bool { return idName.MatchString(c.Name) }
 
 // Kind returns what the column most likely is, and why if it is an id or useless.
 func (c *Column) Kind() (kind Kind, why string) {
@@ -49,11 +49,11 @@ func (c *Column) Kind() (kind Kind, why string) {
 		return Useless, "it has one value"
 	case c.Type != frame.Text && (c.Numbers.Fractions || c.Type == frame.Bool):
 		return Number, ""
-	case c.Type == frame.Int && c.Times.Count == present && !c.NamedAsID():
+	case c.Type == frame.Int && c.Times.Count == present && !c.namedAsID():
 		return Date, ""
-	case c.Type != frame.Text && c.NamedAsID() && !mostlyUnique:
+	case c.Type != frame.Text && c.namedAsID() && !mostlyUnique:
 		return Category, ""
-	case c.NamedAsID() && mostlyUnique && (c.Type != frame.Text || !c.Values.Partial):
+	case c.namedAsID() && mostlyUnique && (c.Type != frame.Text || !c.Values.Partial):
 		return ID, "it is named as an id, and has many values"
 	case c.Type != frame.Text && !c.falls && present > few && c.Numbers.Min <= few && c.Numbers.Min >= 0 && c.Numbers.Max < 2*present:
 		return ID, "it numbers the rows"
@@ -61,7 +61,7 @@ func (c *Column) Kind() (kind Kind, why string) {
 		return Number, ""
 	case mostly(c.Times):
 		return Date, ""
-	case mostly(c.Numbers) && c.codes == 0 && !c.NamedAsID() && float64(c.plain) < present && (distinct > few || c.Numbers.Count == present):
+	case mostly(c.Numbers) && c.codes == 0 && !c.namedAsID() && float64(c.plain) < present && (distinct > few || c.Numbers.Count == present):
 		// Plain numbers alone are text only if the user has said so.
 		return Number, ""
 	case float64(c.words) >= freeText*present && (mostlyUnique || distinct > 1000) && c.repeatsWords():

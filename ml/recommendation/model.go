@@ -98,7 +98,7 @@ func (m *ALSModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	var ops []frame.Op
 	pair := []string{p.UserCol, p.ItemCol}
 	if p.ColdStartStrategy == "drop" {
-		ops = append(ops, frame.Op{In: pair, AsText: true, Filter: true, Apply: func(out *frame.Column, in []*frame.Column, n int) error {
+		ops = append(ops, frame.Op{In: pair, ReadsAsText: pair, Filter: true, Apply: func(out *frame.Column, in []*frame.Column, n int) error {
 			for i := range out.ResetBools(n) {
 				out.Bools[i] = m.Users.IDs.find(in[0], i) != unknown && m.Items.IDs.find(in[1], i) != unknown
 			}
@@ -106,7 +106,7 @@ func (m *ALSModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 		}})
 	}
 	field := frame.Field{Name: p.PredictionCol, Type: frame.Float}
-	return append(ops, frame.Op{In: pair, AsText: true, Out: field, Apply: func(out *frame.Column, in []*frame.Column, n int) error {
+	return append(ops, frame.Op{In: pair, ReadsAsText: pair, Out: field, Apply: func(out *frame.Column, in []*frame.Column, n int) error {
 		for i := range out.ResetFloats(n) {
 			out.Floats[i] = m.predict(m.Users.IDs.find(in[0], i), m.Items.IDs.find(in[1], i))
 		}

@@ -52,7 +52,7 @@ func (t *Table) partition() {
 func (t *Table) isSplittable(f *file, g *group) bool {
 	for j, field := range t.fields {
 		leaves := f.columns[j].leaves
-		if !isScalar(field.Type) && len(leaves) > 0 && (field.Type == frame.List || len(leaves) > 1 || g.chunks[leaves[0].index].values != g.rows*int64(field.Size)) {
+		if len(leaves) > 0 && (field.Type == frame.List || field.Type == frame.Vector && (len(leaves) > 1 || g.chunks[leaves[0].index].values != g.rows*int64(field.Size))) {
 			return false
 		}
 	}
@@ -64,7 +64,7 @@ func (t *Table) width(f *file, g *group) int {
 	var width int64
 	for j, field := range t.fields {
 		switch leaves := f.columns[j].leaves; {
-		case isScalar(field.Type) || len(leaves) == 0:
+		case field.Type.IsScalar() || field.Type == frame.Opaque || len(leaves) == 0:
 			width++
 		case len(leaves) == 1 && field.Size > 0:
 			width += int64(field.Size)

@@ -160,6 +160,4 @@ func (c *column) isWholeList() bool {
 	return c.isNumberList() && c.leaves[0].natural() == frame.Int
 }
 
-func isScalar(t frame.Type) bool { return t != frame.Vector && t != frame.List }
-
 func isNumber(t frame.Type) bool { return t == frame.Int || t == frame.Float }

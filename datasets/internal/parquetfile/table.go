@@ -141,7 +141,7 @@ func (t *Table) choose(j int, wanted frame.Type) {
 			common, first = c.typ, file.path
 		case isNumber(c.typ) && isNumber(common):
 			common = frame.Float
-		case isScalar(c.typ) && isScalar(common):
+		case c.typ.IsScalar() && common.IsScalar():
 			common = frame.Text
 		default:
 			f.fallBack(fmt.Sprintf("%s: its type is %s, and in %s it is %s", file.path, c.typ, first, common))
@@ -152,7 +152,7 @@ func (t *Table) choose(j int, wanted frame.Type) {
 		wanted = ""
 	}
 	types := []frame.Type{cmp.Or(common, wanted, frame.Text)}
-	if isNumber(common) && isNumber(wanted) || wanted == frame.Text && isScalar(common) || wanted == frame.List && ids {
+	if isNumber(common) && isNumber(wanted) || wanted == frame.Text && common.IsScalar() || wanted == frame.List && ids {
 		types = slices.Insert(types, 0, wanted)
 	}
 	if isNumber(common) {
