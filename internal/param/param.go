@@ -74,6 +74,20 @@ func Names(t reflect.Type) (names []string) {
 	return names
 }
 
+// As returns a T whose fields hold the stage's parameters of the same names, so that stages with flat declarations of
+// their own can share code. A field is plain where the parameter is a pointer, and zero where the stage has none.
+func As[T any](stage any) (shared T) {
+	from, to := reflect.Indirect(reflect.ValueOf(stage)), reflect.ValueOf(&shared).Elem()
+	for _, field := range Of(to.Type()) {
+		if p, ok := Find(from.Type(), field.Name); ok {
+			if value := reflect.Indirect(from.Field(p.Index)); value.IsValid() {
+				to.Field(field.Index).Set(value)
+			}
+		}
+	}
+	return shared
+}
+
 // Describe names the values of a parameter's type as a user would.
 func Describe(t reflect.Type) string {
 	switch t.Kind() {
