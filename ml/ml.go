@@ -40,12 +40,6 @@ type Shaper interface {
 	Output(in frame.Schema) frame.Schema
 }
 
-// A Categorical model learned which values some columns have.
-type Categorical interface {
-	// Seen returns the test of whether training had a text in the column, or nil if it learned no values of it.
-	Seen(column string) func(text string) bool
-}
-
 // A Reshaper is a stage that needs all the rows at once and gives other rows for them, as a graph algorithm gives
 // vertices for edges. It learns nothing, so it does its work anew on each frame. Its Bind returns [ErrNotRowWise].
 type Reshaper interface {
@@ -79,29 +73,19 @@ type Evaluator interface {
 	LargerIsBetter() bool
 }
 
+// An Inspector is an evaluator that needs a fitted stage beside the rows, as the perplexity of topics does.
+type Inspector interface {
+	Evaluator
+	// Inspecting returns the evaluator for the stage, or as it is if it has one or cannot measure this one.
+	// A pipeline offers each of its stages, from the last.
+	Inspecting(stage Transformer) Evaluator
+}
+
 // A Learner is a model that predicts.
 type Learner interface {
 	Transformer
 	// Evaluators returns the usual measures of its predictions.
 	Evaluators() []Evaluator
-}
-
-// An Iterative model was fitted in steps.
-type Iterative interface {
-	// History returns how the fit went. It is empty for a model that was loaded from a file.
-	History() History
-}
-
-// A Weighted model has a weight for each feature.
-type Weighted interface {
-	// LargestWeights returns the n weights with the largest effect, largest first.
-	LargestWeights(n int) []Weight
-}
-
-// A Clustered model puts each row in one of its clusters.
-type Clustered interface {
-	// ClusterSizes returns the weight of the training rows in each cluster.
-	ClusterSizes() []float64
 }
 
 // A Recommender is a learner that also lists items for users. No column holds those lists, so it measures them itself.
@@ -115,16 +99,8 @@ type Recommender interface {
 	WarnOfColdStarts(ctx context.Context, data frame.Frame) (int64, error)
 }
 
-// A Weight is one coefficient of a linear model.
-type Weight struct {
-	Feature string  `json:"feature"`
-	Class   string  `json:"class,omitempty"`
-	Value   float64 `json:"value"`
-	Effect  float64 `json:"effect"` // Value times the feature's standard deviation, which compares across features
-	// StdError and PValue are there if the model has them.
-	StdError *float64 `json:"stdError,omitempty"`
-	PValue   *float64 `json:"pValue,omitempty"`
-}
-
 // ErrNoRows is the error of fitting or evaluating on an empty frame.
 var ErrNoRows = errors.New("there are no rows; check the input, and any stage that skips rows")
+
+// ErrDamaged is the error of using a model that no fit can have made, as a file may hold.
+var ErrDamaged = errors.New("the model is damaged: its fields do not fit together; fit it again")

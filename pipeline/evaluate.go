@@ -99,7 +99,7 @@ func evaluate(ctx context.Context, m *Model, data frame.Frame, metrics []Metric,
 		if lists.takes(metric.Evaluator) {
 			value, result.Baselines[name], values, baselines = values[0], Number(baselines[0]), values[1:], baselines[1:]
 			result.Guesses[name] = "the most popular items"
-		} else if value, err = withTopics(metric.Evaluator, m).Evaluate(ctx, scored); err == nil {
+		} else if value, err = inspecting(metric.Evaluator, m).Evaluate(ctx, scored); err == nil {
 			err = result.compare(ctx, name, metric.Evaluator, baseline, scored)
 		}
 		if err != nil {

@@ -34,6 +34,16 @@ func usual[E ml.Evaluator](m *Model) (e E, ok bool) {
 	return e, ok
 }
 
+// inspecting gives an [ml.Inspector] the last of m's stages that it can measure.
+func inspecting(e ml.Evaluator, m *Model) ml.Evaluator {
+	for _, s := range slices.Backward(m.Stages) {
+		if inspector, ok := e.(ml.Inspector); ok {
+			e = inspector.Inspecting(s.Transformer)
+		}
+	}
+	return e
+}
+
 // binaryScores describes the scores of a binary classifier, whose second level is its positive label.
 func (f *fitting) binaryScores() (scores frame.Field, binary bool) {
 	if e, ok := usual[evaluation.BinaryClassificationEvaluator](f.model); ok {

@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/fpm"
 )
 
 // The files of what a run has mined.
@@ -21,91 +19,46 @@ const (
 	PatternsName = "patterns.parquet"
 )
 
-// minesSequences reports whether the model's output is a PrefixSpan's, not a graph stage's.
-func minesSequences(m *Model) bool {
+// mines reports whether the model's output is findings, not a graph's vertices.
+func mines(m *Model) bool {
 	reshaper, _ := Find[ml.Reshaper](m)
-	return reshaper != nil && ml.TypeName(reshaper) == ml.TypeName(fpm.PrefixSpan{})
+	_, ok := reshaper.(ml.Miner)
+	return ok
 }
 
-// keepMined keeps what the last FPGrowth and PrefixSpan found, and records the top of it. output is the model's.
-func (r *Run) keepMined(ctx context.Context, output frame.Frame) (err error) {
+// keepMined keeps the last findings of each name, and records the top of them. output is the model's.
+func (r *Run) keepMined(ctx context.Context, output frame.Frame) error {
 	r.Mined = map[string]frame.Frame{}
-	keep := func(stage ml.Stage, file string, find func() (frame.Frame, error)) {
-		var top ml.Table
-		if err == nil {
-			r.Mined[file], err = find()
-		}
-		if err == nil {
-			top, err = topOf(ctx, r.Mined[file], file)
-		}
-		for i, s := range slices.Backward(r.Record.Stages) {
-			if s.Type == ml.TypeName(stage) || i == 0 {
-				r.Record.Stages[i].Tables = append(r.Record.Stages[i].Tables, top)
-				break
+	reshapedLater := false
+	for _, s := range slices.Backward(r.Model.Stages) {
+		_, reshapes := s.Transformer.(ml.Reshaper)
+		if miner, ok := s.Transformer.(ml.Miner); ok && (!reshapes || !reshapedLater) {
+			all, err := miner.Mined(ctx, output)
+			for i := 0; i < len(all) && err == nil; i++ {
+				err = r.keep(ctx, s.Name, all[i])
+			}
+			if err != nil {
+				return err
 			}
 		}
-	}
-	if m, ok := Find[*fpm.FPGrowthModel](r.Model); ok {
-		keep(m.Params, ItemsetsName, m.FreqItemsets)
-		keep(m.Params, RulesName, m.AssociationRules)
-	}
-	if minesSequences(r.Model) {
-		keep(fpm.PrefixSpan{}, PatternsName, func() (frame.Frame, error) { return output, nil })
+		reshapedLater = reshapedLater || reshapes
 	}
 	r.Record.Mined = slices.Sorted(maps.Keys(r.Mined))
-	return err
+	return nil
 }
 
-// topOf takes a table's first rows. Single items would crowd out the itemsets and patterns, which are what is new,
-// so they only fill what room is left.
-func topOf(ctx context.Context, mined frame.Frame, file string) (t ml.Table, _ error) {
-	const shown = 10
-	for _, field := range mined.Schema() {
-		if field.Type != frame.Vector {
-			t.Head = append(t.Head, field.Name)
-		}
-	}
-	batches, err := mined.Batches(t.Head...)
-	if err != nil {
-		return t, err
-	}
-	var singles [][]string
-	var rows int64
-	err = batches.Scan(ctx, func(b frame.Batch) error {
-		rows += int64(b.Len)
-		for i := 0; i < b.Len && len(t.Rows) < shown; i++ {
-			to := &t.Rows
-			if file != RulesName && b.Cols[0].Type == frame.List && len(b.Cols[0].List(i)) == 1 {
-				to = &singles
-			}
-			if len(*to) < shown {
-				*to = append(*to, minedCells(b, i, file == PatternsName))
-			}
-		}
+func (r *Run) keep(ctx context.Context, stage string, found ml.Findings) error {
+	file := found.Name + ".parquet"
+	if _, taken := r.Mined[file]; taken {
 		return nil
-	})
-	t.Rows = slices.Concat(t.Rows, singles[:min(len(singles), shown-len(t.Rows))])
-	noun := strings.TrimSuffix(file, ".parquet")
-	if t.Title = fmt.Sprintf("the top %s of %s, which are all in %s", noun, humanize.Comma(rows), file); rows == 0 {
-		t = ml.Table{Title: "there are no " + noun}
 	}
-	return t, err
-}
-
-func minedCells(b frame.Batch, i int, ordered bool) (cells []string) {
-	separator := ", "
-	if ordered {
-		separator = " → "
+	rows, err := found.Rows.Count(ctx)
+	found.Top.Title = fmt.Sprintf("the top %s of %s, which are all in %s", found.Name, humanize.Comma(rows), file)
+	if rows == 0 {
+		found.Top = ml.Table{Title: "there are no " + found.Name}
 	}
-	for j := range b.Cols {
-		switch value := b.Cols[j].Value(i).(type) {
-		case []string:
-			cells = append(cells, strings.Join(value, separator))
-		case float64:
-			cells = append(cells, fmt.Sprintf("%.4g", value))
-		default:
-			cells = append(cells, fmt.Sprint(value))
-		}
-	}
-	return cells
+	// A stage of a pipeline that came fitted has no record of its own.
+	record := &r.Record.Stages[max(slices.IndexFunc(r.Record.Stages, func(s StageRecord) bool { return s.Name == stage }), 0)]
+	r.Mined[file], record.Tables = found.Rows, append(record.Tables, found.Top)
+	return err
 }

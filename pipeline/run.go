@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -54,7 +55,8 @@ func (r *Run) Save(ctx context.Context, folder string, report func(io.Writer, *R
 	}
 	earlier, _ := LoadRecord(folder)
 	var stale []string // they would pass for this run's
-	for _, name := range []string{ResultName, ItemsetsName, RulesName, PatternsName} {
+	names := slices.AppendSeq([]string{ResultName, ItemsetsName, RulesName, PatternsName}, maps.Keys(r.Mined))
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		table, ok := r.Mined[name]
 		if name == ResultName && r.Result != nil {
 			table, ok = *r.Result, true

@@ -74,7 +74,7 @@ func (f *File) Train(ctx context.Context) (*Run, error) {
 		if kept, err = fitted.output.Count(ctx); err == nil {
 			warnOfLostRows(ctx, record.Rows, kept, "training rows")
 		}
-	} else if !minesSequences(run.Model) {
+	} else if !mines(run.Model) {
 		run.Result = &fitted.output
 		record.Result, err = rank(ctx, run.Model, fitted.output)
 	}

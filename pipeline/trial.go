@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/frame/split"
+	"github.com/goml/goml/internal/gang"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/evaluation"
 	"github.com/goml/goml/rdd"
@@ -149,25 +148,18 @@ func (t *contest) part(group []int, stage int) (parts [][]int) {
 
 // each calls f with the numbers below n, on this goroutine and on any that are spare.
 func (t *contest) each(n int, f func(i int)) {
-	var taken atomic.Int64
-	drain := func() {
-		for i := taken.Add(1) - 1; i < int64(n); i = taken.Add(1) - 1 {
-			f(int(i))
-		}
-	}
-	var wg sync.WaitGroup
+	threads := 1
 	for range n - 1 {
 		select {
 		case t.spare <- struct{}{}:
-			wg.Go(func() {
-				drain()
-				<-t.spare
-			})
+			threads++
 		default:
 		}
 	}
-	drain()
-	wg.Wait()
+	gang.Each(n, threads, func(_, i int) { f(i) })
+	for range threads - 1 {
+		<-t.spare
+	}
 }
 
 // columnsFor returns the columns of b's output that the group's later stages and its evaluator may read.
@@ -253,7 +245,7 @@ func (j judge) measure(ctx context.Context, b *branch, p Pipeline, tr *trial) er
 	if lists.takes(e) {
 		values, _, err = lists.measure(ctx, metrics[:1])
 	} else {
-		values[0], err = withTopics(e, b.model).Evaluate(ctx, scored)
+		values[0], err = inspecting(e, b.model).Evaluate(ctx, scored)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.Metric(), err)
