@@ -18,6 +18,10 @@ func list(args ...string) []string {
 	return strings.Split(strings.TrimSpace(string(check.Must(exec.Command("go", append([]string{"list"}, args...)...).Output()))), "\n")
 }
 
+func isDriver(path string) bool {
+	return strings.HasPrefix(path, module+"storage/") || strings.HasPrefix(path, module+"database/") && !strings.Contains(path, "/internal/")
+}
+
 func TestImportsPointDown(t *testing.T) {
 	layer := func(path string) int {
 		tree, _, _ := strings.Cut(strings.TrimPrefix(path, module), "/")
@@ -29,7 +33,7 @@ func TestImportsPointDown(t *testing.T) {
 			if strings.HasPrefix(imported, module) && (layer(imported) < 0 || layer(imported) > layer(paths[0])) {
 				t.Errorf("%s imports %s", paths[0], imported)
 			}
-			if strings.HasPrefix(imported, module+"storage/") && paths[0] != module+"cmd/goml" {
+			if isDriver(imported) && paths[0] != module+"cmd/goml" {
 				t.Errorf("%s imports %s, which only the command may link", paths[0], imported)
 			}
 		}
@@ -38,7 +42,10 @@ func TestImportsPointDown(t *testing.T) {
 
 func TestScoringLinksLittle(t *testing.T) {
 	for _, path := range list("-deps", "./predict") {
-		for _, heavy := range []string{"cobra", "mpb", "echarts", "parquet", "yaml", "net/http", "database/sql", module + "datasets", module + "storage"} {
+		for _, heavy := range []string{
+			"cobra", "mpb", "echarts", "parquet", "yaml", "net/http", "database/sql", "sqlite", "pgx", "prometheus", "franz-go", "kafka",
+			module + "datasets", module + "storage", module + "database", module + "sql", module + "serve", module + "stream",
+		} {
 			if strings.Contains(path, heavy) {
 				t.Errorf("predict links %s", path)
 			}

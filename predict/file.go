@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"math"
+	"path"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -66,21 +68,44 @@ func (m *Model) Write(w io.Writer) error {
 	return err
 }
 
+// Locate returns the file that [Load] reads: the path itself, or the model file if that is a run's folder.
+func Locate(path string) (string, error) {
+	if info, err := vfs.Stat(path); err == nil && info.IsDir() {
+		return atomicfile.Current(vfs.Join(path, FileName))
+	}
+	return path, nil
+}
+
 // Load reads a model file, or the one in a run's folder.
 func Load(path string) (*Model, error) {
-	if info, err := vfs.Stat(path); err == nil && info.IsDir() {
-		if path, err = atomicfile.Current(vfs.Join(path, FileName)); err != nil {
-			return nil, err
-		}
+	path, err := Locate(path)
+	if err != nil {
+		return nil, err
 	}
 	file, err := vfs.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	return readNamed(file, path)
+}
+
+// LoadFS is [Load] from a file system, such as an [embed.FS].
+func LoadFS(files fs.FS, name string) (*Model, error) {
+	if info, err := fs.Stat(files, name); err == nil && info.IsDir() {
+		name = path.Join(name, FileName)
+	}
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	return readNamed(file, name)
+}
+
+func readNamed(file io.ReadCloser, name string) (*Model, error) {
 	defer file.Close()
 	m, err := Read(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return m, nil
 }

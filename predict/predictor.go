@@ -14,8 +14,9 @@ var ErrSkipped = errors.New("a stage skips this row")
 
 // A Predictor scores one raw row at a time, through the same code as a batch. It is safe for concurrent use.
 //
-// In and Out are structs, as [frame.Records] describes, or map[string]any. In needs the model's [Model.Features] and
-// may have more. Only the columns that Out has fields for are computed; a map gets all that the model adds.
+// In and Out are structs, as [frame.Records] describes, or map[string]any, which may come from encoding/json. In needs
+// the model's [Model.Features] and may have more. Only the columns that Out has fields for are computed; a map gets all
+// that the model adds.
 type Predictor[In, Out any] struct {
 	in     frame.Records[In]
 	out    frame.Records[Out]
@@ -65,7 +66,14 @@ func (p *Predictor[In, Out]) Predict(row In, out *Out) (err error) {
 	defer p.states.Put(s)
 	s.row[0] = row
 	if err = p.in.Read(&s.in, s.row[:]); err != nil {
-		return err
+		fields, isMap := any(&s.row[0]).(*map[string]any)
+		if !isMap {
+			return err
+		}
+		*fields = plainRow(*fields, p.in.Schema())
+		if err = p.in.Read(&s.in, s.row[:]); err != nil {
+			return err
+		}
 	}
 	if s.out, err = s.runner.Run(s.in); err != nil {
 		return err
