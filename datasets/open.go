@@ -100,6 +100,9 @@ func (s Source) resolve() (in input, err error) {
 	in = input{Source: s, log: s.rejectsLog()}
 	name := s.formatName()
 	switch {
+	case s.Url != "":
+		in.files, in.format = []string{s.Url}, queryFormat
+		return in, nil
 	case s.Dataset != "":
 		in.files = []string{s.Dataset}
 		in.data, err = bundled(strings.ToLower(s.Dataset))

@@ -19,7 +19,7 @@ const hiveNull = "__HIVE_DEFAULT_PARTITION__"
 
 // partitions returns the columns that folders such as year=2024 give and the files lack, with a row for each file.
 func (in input) partitions(have, like frame.Schema) (frame.Schema, []frame.Column, error) {
-	if in.data != nil {
+	if in.data != nil || in.Url != "" {
 		return nil, nil, nil
 	}
 	var schema frame.Schema

@@ -14,6 +14,8 @@ import (
 type Source struct {
 	Path    string   `json:"path,omitempty" doc:"A file, folder or glob."`
 	Dataset string   `json:"dataset,omitempty" oneof:"diabetes,digits,iris,penguins" doc:"A bundled data set, instead of a path."`
+	Url     string   `json:"url,omitempty" doc:"A database, instead of a path: postgres://user@host/name, sqlite:FILE, or env:VARIABLE."` //nolint:revive // a key is named after its field
+	Query   string   `json:"query,omitempty" doc:"The statement that selects the rows from the database."`
 	Format  string   `json:"format,omitempty" oneof:"csv,json,libsvm,text,edges,parquet" doc:"The file format; by default the extension tells."`
 	Options Options  `json:"options,omitzero" doc:"How to read the format."`
 	Columns []string `json:"columns,omitempty" doc:"Column names, for a file with no header."`
@@ -24,6 +26,8 @@ type Source struct {
 	// Like gives the types and vector sizes of the columns that it names, as when scoring with a training schema.
 	// The source need not have them all, and a column with no type has its own inferred.
 	Like frame.Schema `json:"-" param:"-"`
+
+	once *queryResult // see Once
 }
 
 // Options are the readers' options, by Spark's names.
@@ -68,6 +72,9 @@ func (s Source) For(path string, like frame.Schema) Source {
 	}
 	return next
 }
+
+// Name returns what messages call the source.
+func (s Source) Name() string { return cmp.Or(s.Path, s.Dataset, s.Url) }
 
 // firstFile returns the first file that path stands for, or failing that the path.
 func firstFile(path string) string {

@@ -21,6 +21,9 @@ var declarable = []frame.Type{frame.Text, frame.Int, frame.Float, frame.Bool, fr
 // Validate returns every fault of the source that can be found without touching a file, joined.
 // A path with no extension passes, as it may be a folder whose files tell the format.
 func (s Source) Validate() error {
+	if err := s.checkQuery(); err != nil {
+		return err
+	}
 	if err := vfs.Check(s.Path); err != nil { // alone, as other faults would repeat the path
 		return &param.Error{Name: "path", Reason: err.Error()}
 	}
@@ -37,7 +40,7 @@ func (s Source) Validate() error {
 		}
 	}
 
-	check(s.Path == "" && s.Dataset == "", "path", "is required, unless dataset names a bundled data set")
+	check(s.Path+s.Dataset+s.Url == "", "path", "is required, unless dataset names a bundled data set or url a database")
 	check(s.Path != "" && s.Dataset != "", "dataset", "cannot stand beside path; keep one")
 	extension := datafile.Extension(s.Path)
 	name := s.formatName()
@@ -78,7 +81,9 @@ func (s Source) Validate() error {
 func (s Source) misplaced(name string) (faults []error) {
 	f := formatNamed(name)
 	check := func(set bool, path, option string) {
-		if set && f.name != "" && !slices.Contains(f.options, option) {
+		if set && s.Url != "" {
+			faults = append(faults, &param.Error{Name: path + option, Reason: "does not apply to a database; leave it out"})
+		} else if set && f.name != "" && !slices.Contains(f.options, option) {
 			faults = append(faults, &param.Error{Name: path + option, Reason: fmt.Sprintf("does not apply to %s files; leave it out", f.name)})
 		}
 	}

@@ -41,7 +41,7 @@ type Trial struct {
 // It tunes nothing. For each of the shares, between 0 and 1, it also fits with that share of the memory that the cached fit used.
 func (f *File) Bench(ctx context.Context, config rdd.Config, shares ...float64) (*Bench, error) {
 	fitOnly := *f
-	fitOnly.Evaluate, fitOnly.Tune = []Metric{}, nil
+	fitOnly.Evaluate, fitOnly.Tune, fitOnly.Data = []Metric{}, nil, f.Data.Once()
 	b := &Bench{Name: f.Name}
 	var first []byte
 	try := func(config rdd.Config) (t Trial, err error) {

@@ -224,7 +224,10 @@ func (d *decoder) source(it item, follows *datasets.Source) (s datasets.Source, 
 		return s, at
 	}
 	s.Path, s.Rejects = d.besideFile(s.Path, at.values["path"]), d.besideFile(s.Rejects, at.values["rejects"])
-	if follows != nil && s.Path != "" && len(items) == 1 {
+	s.Url = d.databaseOf(s, at.values["url"], follows)
+	if follows != nil && s.Query != "" && len(items) == 1 {
+		s.Options.Mode, s.Types, s.Rejects = follows.Options.Mode, follows.Types, testRejects(follows.Rejects)
+	} else if follows != nil && s.Path != "" && len(items) == 1 {
 		s = follows.For(s.Path, nil)
 		s.Rejects = testRejects(follows.Rejects)
 	}

@@ -17,11 +17,15 @@ import (
 type Input struct {
 	Format  string // for data whose name does not tell, such as standard input
 	Rejects string // as in [datasets.Source]
+	Query   string // for a path that is the URL of a database
 }
 
 // source returns how to read other data, which has the columns of like.
 func (r *Run) source(path string, like frame.Schema) datasets.Source {
 	s := r.Record.Data.For(path, like)
+	if datasets.IsDatabase(path) {
+		s = datasets.Source{Url: path, Query: r.Input.Query, Options: datasets.Options{Mode: s.Options.Mode}, Types: s.Types, Like: like}
+	}
 	if format := r.Input.Format; format != "" && !strings.EqualFold(format, s.Format) {
 		s.Format, s.Options, s.Columns = format, datasets.Options{Mode: s.Options.Mode}, nil
 	}
@@ -44,10 +48,22 @@ func readSource(ctx context.Context, s datasets.Source) (_ frame.Frame, skipped 
 
 // besideFile makes a relative path start at the pipeline file's folder, unless it was typed in a command.
 func (d *decoder) besideFile(path string, node *yaml.Node) string {
-	if _, typed := d.sets[node]; path == "" || path == datasets.Stdin || vfs.IsAbs(path) || typed {
+	if _, typed := d.sets[node]; path == "" || path == datasets.Stdin || datasets.IsDatabase(path) || vfs.IsAbs(path) || typed {
 		return path
 	}
 	return vfs.Join(vfs.Dir(d.path), path)
+}
+
+// databaseOf returns a source's URL, with an SQLite file found as a path is. A query alone goes to the database of the
+// source that it follows, if any.
+func (d *decoder) databaseOf(s datasets.Source, node *yaml.Node, follows *datasets.Source) string {
+	if path, ok := datasets.SQLitePath(s.Url); ok {
+		return "sqlite:" + d.besideFile(path, node)
+	}
+	if s.Url == "" && s.Query != "" && follows != nil {
+		return follows.Url
+	}
+	return s.Url
 }
 
 // testRejects names the test data's rejects file after the training data's: bad.csv gives bad-test.csv.

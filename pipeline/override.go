@@ -7,12 +7,17 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/goml/goml/datasets"
 	"github.com/goml/goml/internal/suggest"
 )
 
 // override puts "path.to.key=value" into the document, so that it is checked like the rest.
 // The path starts at a stage's name or at a key of the file.
 func (d *decoder) override(root *yaml.Node, override string) {
+	if err := datasets.CheckPassword(override); err != nil { // before a message can repeat it
+		d.mistakes = append(d.mistakes, Mistake{Where: "--set", Message: err.Error()})
+		return
+	}
 	var node func(n *yaml.Node) *yaml.Node
 	node = func(n *yaml.Node) *yaml.Node {
 		d.sets[n] = override

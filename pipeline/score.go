@@ -40,7 +40,7 @@ func (r *Run) open(ctx context.Context, source datasets.Source) (frame.Frame, er
 	if stale == nil {
 		return data, nil
 	}
-	ml.Warn(ctx, "%s already has columns that the model makes, and they are made anew: %s", source.Path, strings.Join(stale, ", "))
+	ml.Warn(ctx, "%s already has columns that the model makes, and they are made anew: %s", source.Name(), strings.Join(stale, ", "))
 	return data.Select(kept...)
 }
 

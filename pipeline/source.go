@@ -32,9 +32,22 @@ func SourceAt(path string, overrides ...string) (datasets.Source, error) {
 	return source, err
 }
 
+// SourceIn is [SourceAt] for a query of a database.
+func SourceIn(url, query string, overrides ...string) (datasets.Source, error) {
+	if err := datasets.CheckPassword(url); err != nil {
+		return datasets.Source{}, err
+	}
+	return sourceOf(url, map[string]string{"url": url, "query": query}, overrides)
+}
+
 func sourceAt(path string, overrides []string) (datasets.Source, error) {
+	return sourceOf(path, path, overrides)
+}
+
+// sourceOf reads data as the value of a file's key data. Mistakes in it are put at name.
+func sourceOf(name string, data any, overrides []string) (datasets.Source, error) {
 	var root yaml.Node
-	if err := root.Encode(map[string]string{"data": path}); err != nil {
+	if err := root.Encode(map[string]any{"data": data}); err != nil {
 		return datasets.Source{}, err
 	}
 	d := &decoder{sets: map[*yaml.Node]string{}}
@@ -44,7 +57,7 @@ func sourceAt(path string, overrides []string) (datasets.Source, error) {
 	source, _ := d.source(d.known(d.items(&root, "a source", 0), "a source", "key", []string{"data"})["data"], nil)
 	for i := range d.mistakes {
 		if d.mistakes[i].Where == d.where(&root) {
-			d.mistakes[i].Where = path
+			d.mistakes[i].Where = name
 		}
 	}
 	return source, d.err()

@@ -17,7 +17,7 @@ import (
 func Run(w io.Writer, r *pipeline.Record) error {
 	p := page{Kind: "Training run", Title: cmp.Or(r.Name, "Unnamed run"), Verdict: runVerdict(r), Warnings: r.Warnings}
 	p.Facts = []fact{
-		{"Data", cmp.Or(r.Data.Path, r.Data.Dataset)},
+		{"Data", r.Data.Name()},
 		{"Training rows", humanize.Comma(r.Rows)},
 		{"Read", duration(r.ReadSeconds)},
 		{"Fit", duration(fitSeconds(r))},

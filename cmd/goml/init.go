@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/goml/goml/datasets"
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/atomicfile"
 	"github.com/goml/goml/internal/vfs"
@@ -36,9 +37,10 @@ func initCommand() *cobra.Command {
 	flags.BoolVar(&options.Trees, "trees", false, "use boosted trees instead of a linear model")
 	overrides := flags.StringArray("set", nil, "say how to read the data, as in data.options.sep=';' or data.columns=[a,b,c]; may be repeated")
 	output := flags.StringP("output", "o", "", "the pipeline file, or - for standard output (default: DATA's name with .yaml, here)")
+	query := flags.String("query", "", queryUsage)
 	force := flags.Bool("force", false, "replace the pipeline file if it exists")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		source, err := pipeline.SourceAt(args[0], *overrides...)
+		source, err := initSource(args[0], *query, *overrides)
 		if err != nil {
 			return err
 		}
@@ -55,6 +57,9 @@ func initCommand() *cobra.Command {
 			return err
 		}); err != nil {
 			return err
+		}
+		if path, ok := datasets.SQLitePath(source.Url); ok {
+			d.Source.Url = "sqlite:" + pathFrom(vfs.Dir(file), path)
 		}
 		text := d.YAML(pathFrom(vfs.Dir(file), source.Path))
 		write := func(w io.Writer) error {
@@ -75,6 +80,16 @@ func initCommand() *cobra.Command {
 	return cmd
 }
 
+func initSource(data, query string, overrides []string) (datasets.Source, error) {
+	if err := checkQuery(data, query); err != nil {
+		return datasets.Source{}, err
+	}
+	if query != "" {
+		return pipeline.SourceIn(data, query, overrides...)
+	}
+	return pipeline.SourceAt(data, overrides...)
+}
+
 // pipelineName is churn.yaml for data/churn.csv.gz.
 func pipelineName(data string) string {
 	name, _, _ := strings.Cut(filepath.Base(data), ".")
@@ -86,7 +101,7 @@ func pipelineName(data string) string {
 
 // pathFrom returns a path that was given from the working folder, as seen from another.
 func pathFrom(folder, path string) string {
-	if filepath.IsAbs(path) || path == "-" || strings.Contains(path, "://") {
+	if filepath.IsAbs(path) || path == "" || path == "-" || strings.Contains(path, "://") {
 		return path
 	}
 	folder, _ = vfs.Abs(folder)
@@ -99,7 +114,7 @@ func pathFrom(folder, path string) string {
 
 func printDraft(w io.Writer, d *draft.Draft) {
 	const most = 60
-	fmt.Fprintf(w, "%s: %s rows\n", printable(d.Source.Path), humanize.Comma(d.Rows))
+	fmt.Fprintf(w, "%s: %s rows\n", printable(d.Source.Name()), humanize.Comma(d.Rows))
 	rows := [][]string{{"column", "type", "missing", "distinct", "used as"}}
 	for i, c := range d.Columns {
 		distinct := humanize.Comma(int64(c.Values.Len()))

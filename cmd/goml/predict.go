@@ -26,18 +26,23 @@ func predictCommand() *cobra.Command {
 	engine.add(cmd)
 	var input inputFlags
 	input.add(cmd)
-	output := cmd.Flags().StringP("output", "o", "", "a .csv, .tsv, .jsonl or .parquet file; on a cluster, a new folder of such files (default: CSV on standard output)")
+	var table tableFlags
+	table.add(cmd)
+	output := cmd.Flags().StringP("output", "o", "", "a .csv, .tsv, .jsonl or .parquet file, or a database; on a cluster, a new folder of such files (default: CSV on standard output)")
 	columns := cmd.Flags().StringSlice("select", nil, "the columns to write, as in id,prediction (default: the input's and the predictions; in .jsonl and .parquet, all)")
 	all := cmd.Flags().Bool("all", false, "write every column, those that lead up to the predictions too")
 	cmd.MarkFlagsMutuallyExclusive("select", "all")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := table.at(output); err != nil {
+			return usageError{err}
+		}
 		if err := checkOutput(*output, args[1]); err != nil {
 			return usageError{err}
 		}
 		if _, err := vfs.Lstat(*output); err == nil && engine.onCluster() {
 			return usageError{fmt.Errorf("%s exists, and a cluster writes a new folder; remove it or give -o another name", *output)}
 		}
-		run, err := input.load(args[0], *output)
+		run, err := input.load(args[0], args[1], *output)
 		if err != nil {
 			return err
 		}
@@ -61,6 +66,9 @@ func predictCommand() *cobra.Command {
 				if f.Type == frame.Opaque {
 					ml.Warn(ctx, "column %q is written empty: %s", f.Name, f.Note)
 				}
+			}
+			if table.URL != "" {
+				return datasets.WriteTable(ctx, data, table.Table)
 			}
 			if *output == "" {
 				return datasets.WriteTo(ctx, data, cmd.OutOrStdout(), "csv")
@@ -99,7 +107,7 @@ func evaluateCommand() *cobra.Command {
 	input.add(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print the metrics as a JSON object")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		run, err := input.load(args[0], "")
+		run, err := input.load(args[0], args[1], "")
 		if err != nil {
 			return err
 		}

@@ -66,8 +66,13 @@ func recommendCommand() *cobra.Command {
 	var flags recommendFlags
 	engine.add(cmd)
 	flags.add(cmd)
-	output := cmd.Flags().StringP("output", "o", "", "a .csv, .tsv, .jsonl or .parquet file (default: CSV on standard output)")
+	var table tableFlags
+	table.add(cmd)
+	output := cmd.Flags().StringP("output", "o", "", "a .csv, .tsv, .jsonl or .parquet file, or a database (default: CSV on standard output)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := table.at(output); err != nil {
+			return usageError{err}
+		}
 		if err := cmp.Or(flags.check(), checkOutput(*output, flags.allowFile), checkOutput(*output, flags.denyFile)); err != nil {
 			return usageError{err}
 		}
@@ -86,6 +91,9 @@ func recommendCommand() *cobra.Command {
 			lists, err := flags.lists(ctx, als)
 			if err != nil {
 				return err
+			}
+			if table.URL != "" {
+				return datasets.WriteTable(ctx, lists, table.Table)
 			}
 			if *output == "" {
 				return datasets.WriteTo(ctx, lists, cmd.OutOrStdout(), "csv")
