@@ -66,7 +66,10 @@ var printed = rdd.Define("datasets.print", func(p printing) rdd.RDD[[]byte] {
 	return rdd.MapPartitions(p.batches, func(_ *rdd.Task, in iter.Seq[frame.Batch], yield func([]byte) bool) error {
 		appendRow := p.format.appendDelimitedRow
 		if p.format.json {
-			appendRow = newJSONPrinter(p.schema).appendRow
+			printer := NewJSONPrinter(p.schema)
+			appendRow = func(buf []byte, cols []frame.Column, i int) []byte {
+				return append(printer.AppendRow(buf, cols, i), '\n')
+			}
 		}
 		var text []byte
 		for b := range in {
@@ -147,15 +150,16 @@ func isFormula(s string) bool {
 	return strings.HasPrefix(s, "\t") || strings.HasPrefix(s, "\r")
 }
 
-// A jsonPrinter writes rows as JSON objects.
-type jsonPrinter struct {
+// A JSONPrinter writes rows as the objects of a .jsonl file. It serves one goroutine at a time.
+type JSONPrinter struct {
 	keys    [][]byte // each with the punctuation around it
 	encoder *json.Encoder
 	encoded bytes.Buffer
 }
 
-func newJSONPrinter(schema frame.Schema) *jsonPrinter {
-	p := new(jsonPrinter)
+// NewJSONPrinter returns a printer of the columns, of which there must be some.
+func NewJSONPrinter(schema frame.Schema) *JSONPrinter {
+	p := new(JSONPrinter)
 	p.encoder = json.NewEncoder(&p.encoded)
 	p.encoder.SetEscapeHTML(false)
 	for _, field := range schema {
@@ -166,13 +170,14 @@ func newJSONPrinter(schema frame.Schema) *jsonPrinter {
 }
 
 // quote returns a JSON string that is valid until the next call. A pointer spares an allocation.
-func (p *jsonPrinter) quote(s *string) []byte {
+func (p *JSONPrinter) quote(s *string) []byte {
 	p.encoded.Reset()
 	_ = p.encoder.Encode(s) // a string into a buffer cannot fail
 	return p.encoded.Bytes()[:p.encoded.Len()-1]
 }
 
-func (p *jsonPrinter) appendRow(buf []byte, cols []frame.Column, i int) []byte {
+// AppendRow appends row i of the columns.
+func (p *JSONPrinter) AppendRow(buf []byte, cols []frame.Column, i int) []byte {
 	for j := range cols {
 		buf = append(buf, p.keys[j]...)
 		switch c := &cols[j]; {
@@ -195,7 +200,7 @@ func (p *jsonPrinter) appendRow(buf []byte, cols []frame.Column, i int) []byte {
 			buf = appendList(buf, c.Vectors.Row(i).Values, appendJSONFloat)
 		}
 	}
-	return append(buf, "}\n"...)
+	return append(buf, '}')
 }
 
 func appendJSONFloat(buf []byte, x float64) []byte {

@@ -15,6 +15,15 @@ func init() { rdd.Register[brief]() }
 // brief is a model that leaves the input's columns as they are, and adds only its results, spread out for reading.
 type brief struct{ model *Model }
 
+// Brief returns the model as [Run.Score] applies it for a person: without the work on labels and, if it has a learner,
+// with only its results.
+func Brief(m *Model) ml.Transformer {
+	if _, learns := Find[ml.Learner](m); learns {
+		return brief{m}
+	}
+	return m.WithoutLabels()
+}
+
 func (b brief) Bind(in frame.Schema) ([]frame.Op, error) {
 	ops, err := b.model.WithoutLabels().Bind(in)
 	if err != nil {

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/goml/goml/datasets"
 	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/internal/vfs"
 	"github.com/goml/goml/pipeline"
@@ -48,7 +50,7 @@ type usageError struct{ error }
 // run executes a command line and returns the exit status.
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	for _, arg := range args { // before any message can repeat one
-		if err := vfs.CheckWithin(arg); err != nil {
+		if err := cmp.Or(vfs.CheckWithin(arg), datasets.CheckPassword(arg)); err != nil {
 			fmt.Fprintln(stderr, "goml:", err)
 			return 2
 		}
@@ -66,7 +68,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return err
 		},
 	}
-	root.AddCommand(initCommand(), trainCommand(), predictCommand(), evaluateCommand(), recommendCommand(), plotCommand(), benchCommand(), validateCommand(), stagesCommand(), schemaCommand())
+	root.AddCommand(initCommand(), trainCommand(), predictCommand(), evaluateCommand(), recommendCommand(), serveCommand(), plotCommand(), benchCommand(), validateCommand(), stagesCommand(), schemaCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -38,13 +38,13 @@ type lead struct {
 	words, masks [2]uint64
 }
 
-func newLead(text []byte, k *key) lead {
-	l := lead{text: text, key: k}
+// set copies the text, as a [Decoder]'s keys outlive it.
+func (l *lead) set(text []byte, k *key) {
+	l.text, l.key = append(l.text[:0], text...), k
 	for n := range l.words {
 		l.masks[n] = 1<<(8*min(max(len(text)-8*n, 0), 8)) - 1
 		l.words[n] = binary.LittleEndian.Uint64(text[8*n:8*n+8]) & l.masks[n]
 	}
-	return l
 }
 
 func (l *lead) isAt(text []byte, i int) bool {
@@ -117,7 +117,7 @@ func (s *scanner) object(i int, parent *key, depth int) (_ int, err error) {
 				return 0, err
 			}
 			i = s.skip(i)
-			*next = newLead(s.text[from:i], k)
+			next.set(s.text[from:i], k)
 		}
 		k := next.key
 		at := len(s.values)
