@@ -31,6 +31,18 @@ func (h Hinge) Derive(margins, curvature, slopes []float64, m *Packed, t *block.
 	return loss
 }
 
+func (Hinge) goal(tol float64) (Loss, float64) { return Hinge{}, tol / 10 }
+
+// settle is of the true hinge, whose slope at the corner is anything up to the weight.
+func (Hinge) settle(margin, y, weight, was, give float64) (slope, gap float64) {
+	sign := 1 - 2*y
+	z, was := 1+sign*margin, sign*was
+	if z == 0 {
+		return sign * was, 0
+	}
+	return sign * min(max(was+z/give, 0), weight), weight*max(z, 0) - was*z
+}
+
 // narrowing is the share of a rounding that the next keeps. With less, Newton steps lose the way on small data.
 const narrowing = 0.5
 

@@ -5,6 +5,7 @@
 package linear
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,6 +71,32 @@ func Fit(ctx context.Context, data *block.Set, p Problem) (Result, error) {
 	if err := CheckSize(len(p.Intercepts)*p.Size, "features or classes"); err != nil {
 		return Result{}, err
 	}
+	if data.Sparse < data.Entries || data.Entries > entriesPerFeature*int64(p.Size) || p.Bounded() {
+		return fit(ctx, data, p)
+	}
+	// Hashed words leave most features empty, and a step costs more in going over those than over the rows.
+	size := p.Size
+	stored, err := data.Stored(ctx, size)
+	if err != nil {
+		return Result{}, err
+	}
+	if n := stored.Len(); n == 0 || n > size*3/4 {
+		return fit(ctx, data, p)
+	}
+	data, p.Size = data.Narrow(stored), stored.Len()
+	defer data.Release()
+	r, err := fit(ctx, data, p)
+	if err != nil {
+		return Result{}, err
+	}
+	for k, w := range r.Coefficients {
+		r.Coefficients[k] = stored.Spread(w, size)
+	}
+	r.Std = stored.Spread(r.Std, size)
+	return r, nil
+}
+
+func fit(ctx context.Context, data *block.Set, p Problem) (Result, error) {
 	summary, err := moments.Of(ctx, data.Grouped(float64(data.Entries), 4*p.Size))
 	if err != nil {
 		return Result{}, err
@@ -82,6 +109,8 @@ func Fit(ctx context.Context, data *block.Set, p Problem) (Result, error) {
 		for _, j := range shift.Indices {
 			o.center[j] = 0
 		}
+	} else if r, solved, err := o.solveDual(); solved || err != nil {
+		return r, err
 	}
 
 	x := append(o.variables(Model{Intercepts: p.Intercepts}, 0), p.Extras...)
@@ -137,6 +166,8 @@ func newObjective(ctx context.Context, data *block.Set, p Problem, s moments.Sum
 	o.l2 = p.penalties(p.L2, 2, o.scale)
 	return o
 }
+
+func (o *objective) unit() float64 { return cmp.Or(o.Unit, 1) }
 
 func (o *objective) revise(value, left float64) bool {
 	if !o.Revise(&o.Problem, o.note, value, left) {

@@ -42,6 +42,39 @@ func (Binomial) Derive(margins, curvature, slopes []float64, m *Packed, t *block
 	return loss
 }
 
+func (b Binomial) goal(tol float64) (Loss, float64) { return b, smoothGap * tol }
+
+// settle takes Newton steps on z, the margin towards the wrong class, within a bracket of the root.
+func (Binomial) settle(margin, y, weight, was, give float64) (slope, gap float64) {
+	const short = 0.5 // a step over which the curvature hardly changes
+	sign := 1 - 2*y
+	start, was := sign*margin, sign*was
+	low, high := start-give*(weight-was), start+give*was
+	for z, first := start, true; ; first = false {
+		p := 1 / (1 + math.Exp(-z))
+		slope, curvature := weight*p, weight*p*(1-p)
+		if first {
+			gap = (slope - was) * (slope - was) / (2*curvature + math.Abs(slope-was) + math.SmallestNonzeroFloat64)
+		}
+		excess := z - start + give*(slope-was)
+		step := -excess / (1 + give*curvature)
+		if !(math.Abs(step) > short) {
+			return sign * (slope + curvature*step), gap
+		}
+		if excess > 0 {
+			high = z
+		} else {
+			low = z
+		}
+		if z += step; z <= low || z >= high {
+			z = (low + high) / 2
+		}
+	}
+}
+
+// smoothGap is the share of tol that a duality gap may be, to be as near the optimum as a gradient of tol is.
+const smoothGap = 1e-4
+
 // Multinomial is the softmax loss. It does not change when the same number is added to every margin.
 type Multinomial struct{}
 
@@ -112,6 +145,13 @@ func (s Squared) Derive(margins, curvature, slopes []float64, m *Packed, t *bloc
 		slopes[0] += w * r
 	}
 	return loss
+}
+
+func (s Squared) goal(tol float64) (Loss, float64) { return s, smoothGap * tol }
+
+func (s Squared) settle(margin, y, weight, was, give float64) (slope, gap float64) {
+	off := weight*(margin-(y-s.Center)/s.Scale) - was
+	return was + off/(1+give*weight), off * off / (2 * weight)
 }
 
 // Huber is (σ + σ·H(r/σ))/2 for the error r in predicting (label − Center)/Scale, where H(z) is z² up to Epsilon and
