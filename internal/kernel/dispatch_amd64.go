@@ -413,6 +413,23 @@ func deal(rows []int32, spare []int32, column []byte, side []byte) (right int) {
 }
 
 //go:noescape
+func cutAVX2(c *Cut, cells []float64, width int)
+
+//go:noescape
+func cutAVX512(c *Cut, cells []float64, width int)
+
+func cut(c *Cut, cells []float64, width int) {
+	switch active {
+	case avx2:
+		cutAVX2(c, cells, width)
+	case avx512:
+		cutAVX512(c, cells, width)
+	default:
+		cutPlain(c, cells, width)
+	}
+}
+
+//go:noescape
 func narrowAVX2(dst []float32, norms []float32, x []float64, mean []float64, rows []int32, stride int, scale float64, shrink float64)
 
 //go:noescape

@@ -100,6 +100,10 @@ func deal(rows []int32, spare []int32, column []byte, side []byte) (right int) {
 	return dealPlain(rows, spare, column, side)
 }
 
+func cut(c *Cut, cells []float64, width int) {
+	cutPlain(c, cells, width)
+}
+
 func narrow(dst []float32, norms []float32, x []float64, mean []float64, rows []int32, stride int, scale float64, shrink float64) {
 	narrowPlain(dst, norms, x, mean, rows, stride, scale, shrink)
 }

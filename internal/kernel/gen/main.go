@@ -63,6 +63,7 @@ var routines = []struct {
 	{"addBins", (*asm).addBins},
 	{"addAdjacentBins", (*asm).addAdjacentBins},
 	{"deal", (*asm).deal},
+	{"cut", (*asm).cut},
 	{"narrow", (*asm).narrow},
 	{"leastTwo", (*asm).leastTwo},
 	{"dotRows", (*asm).dotRows},

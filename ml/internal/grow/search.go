@@ -1,6 +1,7 @@
 package grow
 
 import (
+	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/internal/mem"
 )
 
@@ -74,9 +75,9 @@ func (s *searcher) search(total, cells []float64, features []int32, size float64
 	c, f := s.best, &s.features[s.best.feature]
 	both := make([]float64, 2*s.width)
 	c.children = [2][]float64{both[:s.width], both[s.width:]}
-	for bin := range int32(f.bins) {
-		if cell := s.cell(bestCells, bin); cell[0] > 0 {
-			addCell(c.children[c.side(f, bin)], cell)
+	for bin, at, width := int32(0), 0, s.width; at < len(bestCells); bin, at = bin+1, at+width {
+		if bestCells[at] > 0 {
+			addCell(c.children[c.side(f, bin)], bestCells[at:])
 		}
 	}
 	if !s.hasMissing(f, bestCells) {
@@ -155,24 +156,18 @@ func (l *layout) bySquares() bool { return l.classes <= 2 && !l.entropy }
 
 // sweepSquares is sweep for the gain Σ sum²/(weight+l2) of the children less that of the parent. With a and b the
 // children's denominators, that is (a+b)·d²/(ab) plus a constant, where d is the left sum less its share a/(a+b) of
-// the whole. This form does not cancel, and needs no division to compare.
+// the whole. This form does not cancel.
 func (s *searcher) sweepSquares(cells []float64) (last int) {
-	width, at := s.width, s.weight
+	at := s.weight
 	both, sum := s.total[at]+2*s.l2, s.total[at+1]
 	mean, factor := sum/both, both*float64(1+one(s.classes == 2))
 	constant := -sum * mean * s.l2 / (both - s.l2)
-	rows, a, d := s.left[0], s.left[at]+s.l2, s.left[at+1]
-	last, bar, best := -1, (s.bar-constant)/factor, 0.0
-	for i := 0; i+at+1 < len(cells); i += width {
-		rows, a, d = rows+cells[i], a+cells[i+at], d+cells[i+at+1]
-		if d, ab := d-a*mean, a*(both-a); d*d > bar*ab && cells[i] > 0 && s.allows(rows, a-s.l2) {
-			last, best = i, d*d/ab
-			bar = best * margin
-		}
+	c := kernel.Cut{
+		Rows: s.left[0], Weight: s.left[at] + s.l2, Sum: s.left[at+1], AllRows: s.total[0], AllWeight: both, Mean: mean,
+		MinRows: s.minRows, MinWeight: s.least + s.l2, Tie: 1 / margin, Gain: (s.bar - constant) / (factor * margin),
 	}
-	if last < 0 {
-		return last
+	if last = c.Search(cells, s.width); last >= 0 {
+		s.best.gain, s.bar = c.Gain*factor+constant, c.Gain*margin*factor+constant
 	}
-	s.best.gain, s.bar = best*factor+constant, bar*factor+constant
-	return last / width
+	return last
 }
