@@ -105,7 +105,9 @@ var writable = rdd.Define("datasets.writable", func(o output) rdd.RDD[frame.Batc
 func checkText(schema frame.Schema, b frame.Batch) error {
 	for j := range b.Cols {
 		c := &b.Cols[j]
-		if c.Type != frame.Text && c.Type != frame.List {
+		// A dictionary may be shared among batches, and so be far longer than this one's cells.
+		if len(c.Dict) <= len(c.Codes) && !slices.ContainsFunc(c.Dict, func(s string) bool { return !utf8.ValidString(s) }) ||
+			c.Type != frame.Text && c.Type != frame.List {
 			continue
 		}
 		for i := range b.Len {

@@ -14,6 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/goml/goml/datasets/internal/number"
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/rdd"
 )
@@ -71,13 +72,15 @@ var printed = rdd.Define("datasets.print", func(p printing) rdd.RDD[[]byte] {
 				return append(printer.AppendRow(buf, cols, i), '\n')
 			}
 		}
-		var text []byte
 		for b := range in {
-			text = text[:0]
+			const sample, most = 32, 16 << 20 // rows that tell how much room the others need; bytes to ask for on their word
+			var text []byte
 			for i := range b.Len {
-				text = appendRow(text, b.Cols, i)
+				if text = appendRow(text, b.Cols, i); i == sample {
+					text = slices.Grow(text, min(len(text)/sample*(b.Len-i)*17/16, most))
+				}
 			}
-			if !yield(bytes.Clone(text)) {
+			if !yield(text) {
 				break
 			}
 		}
@@ -118,6 +121,9 @@ func (t textFormat) appendDelimitedRow(buf []byte, cols []frame.Column, i int) [
 
 // appendDelimitedText quotes for every usual separator, as a spreadsheet or a reader that infers one may split on any.
 func appendDelimitedText(buf []byte, s string) []byte {
+	if isOrdinary(s) {
+		return append(buf, s...)
+	}
 	first, _ := utf8.DecodeRuneInString(s)
 	last, _ := utf8.DecodeLastRuneInString(s)
 	quoted := s == "" || isPadding(first) || isPadding(last) || strings.ContainsAny(s, ",;|\t\"\n\r")
@@ -134,6 +140,24 @@ func appendDelimitedText(buf []byte, s string) []byte {
 		buf = append(append(buf, piece...), `""`...)
 	}
 	return buf[:len(buf)-1]
+}
+
+// ordinary marks the bytes that no format quotes or escapes.
+var ordinary = func() (marks [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		marks[c] = !strings.ContainsRune(`,;|"\=`, c)
+	}
+	return marks
+}()
+
+// isOrdinary is a quick screen for text that can be written as it is.
+func isOrdinary(s string) bool {
+	for i := range len(s) {
+		if !ordinary[s[i]] {
+			return false
+		}
+	}
+	return s != "" && s[0] >= '0' && s[0] != '@' && s[len(s)-1] != ' '
 }
 
 // isPadding reports whether a reader may drop r from the edge of a cell.
@@ -163,17 +187,20 @@ func NewJSONPrinter(schema frame.Schema) *JSONPrinter {
 	p.encoder = json.NewEncoder(&p.encoded)
 	p.encoder.SetEscapeHTML(false)
 	for _, field := range schema {
-		p.keys = append(p.keys, slices.Concat([]byte(","), p.quote(&field.Name), []byte(":")))
+		p.keys = append(p.keys, append(p.appendText([]byte(","), &field.Name), ':'))
 	}
 	p.keys[0][0] = '{'
 	return p
 }
 
-// quote returns a JSON string that is valid until the next call. A pointer spares an allocation.
-func (p *JSONPrinter) quote(s *string) []byte {
+// appendText takes a pointer, which spares the encoder an allocation.
+func (p *JSONPrinter) appendText(buf []byte, s *string) []byte {
+	if isOrdinary(*s) {
+		return append(append(append(buf, '"'), *s...), '"')
+	}
 	p.encoded.Reset()
 	_ = p.encoder.Encode(s) // a string into a buffer cannot fail
-	return p.encoded.Bytes()[:p.encoded.Len()-1]
+	return append(buf, p.encoded.Bytes()[:p.encoded.Len()-1]...)
 }
 
 // AppendRow appends row i of the columns.
@@ -184,11 +211,11 @@ func (p *JSONPrinter) AppendRow(buf []byte, cols []frame.Column, i int) []byte {
 		case isBlank(c, i):
 			buf = append(buf, "null"...)
 		case c.Type == frame.Text:
-			buf = append(buf, p.quote(&c.Dict[c.Codes[i]])...)
+			buf = p.appendText(buf, &c.Dict[c.Codes[i]])
 		case c.Type == frame.Float:
 			buf = appendJSONFloat(buf, c.Floats[i])
 		case c.Type == frame.List:
-			buf = appendList(buf, c.List(i), func(buf []byte, code int32) []byte { return append(buf, p.quote(&c.Dict[code])...) })
+			buf = appendList(buf, c.List(i), func(buf []byte, code int32) []byte { return p.appendText(buf, &c.Dict[code]) })
 		case c.Type != frame.Vector:
 			buf = c.AppendText(buf, i)
 		case c.Vectors.IsSparse():
@@ -219,10 +246,15 @@ func appendFloat(buf []byte, x float64) []byte {
 		return append(buf, "-Infinity"...)
 	case size >= 1e16 || size < 1e-5 && size > 0:
 		return strconv.AppendFloat(buf, x, 'e', -1, 64)
-	case x == math.Trunc(x):
-		return append(strconv.AppendFloat(buf, x, 'f', -1, 64), ".0"...)
 	}
-	return strconv.AppendFloat(buf, x, 'f', -1, 64)
+	buf, short := number.AppendShort(buf, x)
+	if short {
+		return buf
+	}
+	if buf = strconv.AppendFloat(buf, x, 'f', -1, 64); x == math.Trunc(x) {
+		buf = append(buf, ".0"...)
+	}
+	return buf
 }
 
 func appendIndex(buf []byte, i int32) []byte { return strconv.AppendInt(buf, int64(i), 10) }

@@ -1,6 +1,6 @@
-// Package number reads decimal numbers in place, eight digits at a time.
+// Package number reads and writes decimal numbers in place, eight digits at a time.
 //
-// Its functions load whole words, so the text must end with a byte that is no part of a number, and have
+// Its readers load whole words, so the text must end with a byte that is no part of a number, and have
 // capacity for 8 bytes more.
 package number
 
