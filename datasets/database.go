@@ -59,7 +59,7 @@ func (queryReader) open(ctx context.Context, in input) (frame.Frame, error) {
 	types := map[string]frame.Type{}
 	for _, have := range r.schema {
 		switch want, _ := in.Like.Field(have.Name); {
-		case !isScalar(want.Type) || !isScalar(have.Type):
+		case !want.Type.IsScalar() || !have.Type.IsScalar():
 		case want.Type == frame.Int && have.Type != frame.Int: // there may be fractions
 			types[have.Name] = frame.Float
 		default:
