@@ -25,8 +25,8 @@ import (
 
 // A trial is a case's pipeline file and decoded rows, and what a job measured on them.
 type trial struct {
-	file    *pipeline.File
-	data    frame.Frame
+	file *pipeline.File
+	data frame.Frame
 	args []string // of the job, such as the columns to compute
 
 	Seconds float64            `json:"seconds"`

@@ -108,16 +108,15 @@ def main() -> int:
     args, settings = options.parse(sys.argv[1:])
     cases = suites.select(args.names, settings)
     if args.list:
-        print("\n".join(f"{case.name:44}{case.title}" for case in cases))
+        print("\n".join(case.name for case in cases))
         return 0
     settings.cache.mkdir(parents=True, exist_ok=True)
     cases = [case for case in cases if prepare(case, settings)]
     if args.prepare:
         return 0
     if settings.cpu:  # every side sizes its threads by the cores that it may use
+        cases = [case for case in cases if not case.name.startswith("limits/")]  # which are those of the whole machine
         os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    for name in [name for name in os.environ if name.startswith("OPENBLAS_") or name.endswith("_THREADS")]:
-        del os.environ[name]  # they would hold the peers back
     comparison = Comparison(args, settings)
     comparison.introduce(cases)
     tables = [comparison.table(suite, list(group)) for suite, group in groupby(cases, lambda case: case.name.split("/")[0])]

@@ -62,7 +62,7 @@ class Case:
     """One row of a table: the same work for goml and for each peer."""
 
     name: str
-    title: str
+    title: str  # in which {rows} stands for those that goml read
     data: Data
     stages: Sequence[Stage]
     peers: Sequence[Peer]

@@ -23,14 +23,23 @@ def row(*cells: str) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def head(title: str, columns: list[str]) -> str:
-    return f"\n## {title}\n\n{row(*columns)}\n{'|---' * len(columns)}|"
+def head(heading: str, columns: list[str]) -> str:
+    return f"\n## {heading}\n\n{row(*columns)}\n{'|---' * len(columns)}|"
 
 
 def rounded(value: float, digits: int = 3) -> str:
     """Writes a number to so many significant digits, or whole, and never with an exponent."""
     magnitude = math.floor(math.log10(abs(value))) if value and math.isfinite(value) else 0
     return f"{value:,.{max(0, digits - 1 - magnitude)}f}"
+
+
+def count(n: float) -> str:
+    """Writes a number of rows briefly."""
+    return f"{n / 1e6:.3g}M" if n >= 1e6 else f"{n / 1e3:.3g}k" if n >= 1e4 else f"{n:,.0f}"
+
+
+def title(case: Case, ours: Result) -> str:
+    return case.title.format(rows=count(ours.quality.get("rows", 0)))
 
 
 def duration(*seconds: float) -> str:
@@ -53,7 +62,7 @@ def _quality(case: Case, name: str, *sides: Result) -> str:
 
 def rows(case: Case, ours: Result, peers: Mapping[Peer, Result]) -> str:
     """Returns a row for each peer, the fastest first. Quality that falls short is bold."""
-    lines, left = [], [case.title, *_cost(case, ours)]
+    lines, left = [], [title(case, ours), *_cost(case, ours)]
     for peer, theirs in sorted(peers.items(), key=lambda item: item[1].seconds):
         name = f"{peer.library} ({peer.note})" if peer.note else peer.library
         lead = " / ".join(f"{rounded(a / b, 2)}×" for a, b in zip(theirs.times, ours.times, strict=False))

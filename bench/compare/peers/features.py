@@ -76,9 +76,9 @@ def multilabel_f1(trial: Trial) -> Quality:
     return {"value": trial.time(lambda: f1_score(encoder.fit_transform(truth), encoder.transform(guess), average="samples"))}
 
 
-def chi_square(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def chi_square(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...]:
     """Returns each column's statistic and p-value. scikit-learn's `chi2` is another test, of counts."""
     from scipy.stats import contingency
 
     tests = (contingency.chi2_contingency(contingency.crosstab(column, y).count, correction=False) for column in x.T)
-    return np.array([(test.statistic, test.pvalue) for test in tests]).T
+    return tuple(np.array([(test.statistic, test.pvalue) for test in tests]).T)

@@ -62,7 +62,10 @@ def implicit_lists(trial: Trial) -> Quality:
 
 
 def networkit(algorithm: Callable[[Any, Any, Stage], Any], directed: bool = True) -> Peer:
-    """Returns the peer that builds the graph, as goml's fit does, and runs an algorithm that gives each vertex a value."""
+    """Returns the peer that builds the graph, as goml's fit does, and runs an algorithm.
+
+    The algorithm returns the call that copies each vertex's value to Python, which is not timed.
+    """
 
     def work(trial: Trial) -> Quality:
         import networkit as nk
@@ -75,7 +78,7 @@ def networkit(algorithm: Callable[[Any, Any, Stage], Any], directed: bool = True
             src, dst = _numbered(table if directed else table.filter(pl.col("src") < pl.col("dst")), src="ids", dst="ids")
             return algorithm(nk, nk.GraphFromCoo((src, dst), n=int(max(src.max(), dst.max())) + 1, directed=directed), stage)
 
-        values = np.array(trial.time(run))
+        values = np.array(trial.time(run)())
         return {name: OF_VERTICES[name](values) if name in OF_VERTICES else stage["maxIter"] for name in trial.case.quality}
 
     return Peer("NetworKit", work)
@@ -84,12 +87,12 @@ def networkit(algorithm: Callable[[Any, Any, Stage], Any], directed: bool = True
 def ranks(nk: Any, graph: Any, stage: Stage) -> Any:
     pagerank = nk.centrality.PageRank(graph, tol=0)
     pagerank.maxIterations = stage["maxIter"]
-    return pagerank.run().scores()
+    return pagerank.run().scores
 
 
 def components(nk: Any, graph: Any, _: Stage) -> Any:
-    return nk.components.ConnectedComponents(graph).run().getPartition().getVector()
+    return nk.components.ConnectedComponents(graph).run().getPartition().getVector
 
 
 def hops(nk: Any, graph: Any, stage: Stage) -> Any:
-    return nk.distance.BFS(graph, int(stage["sourceId"]), storePaths=False).run().getDistances(asarray=True)
+    return nk.distance.BFS(graph, int(stage["sourceId"]), storePaths=False).run().getDistances

@@ -54,12 +54,12 @@ def _matrix(path: Path) -> np.ndarray:
     meta = parquet.read_metadata(path)
     groups = [meta.row_group(i) for i in range(meta.num_row_groups)]
     starts = [0, *accumulate(group.num_rows for group in groups)]
-    x = np.empty((meta.num_rows, groups[0].column(meta.num_columns - 1).num_values // groups[0].num_rows))
+    values = max(groups[0].column(j).num_values for j in range(meta.num_columns))  # the other columns have one a row
+    x = np.empty((meta.num_rows, values // groups[0].num_rows))
 
     def decode(i: int) -> None:
         lists = parquet.ParquetFile(path, metadata=meta).read_row_group(i, ["features"], use_threads=False)["features"]
-        values = np.from_dlpack(lists.combine_chunks().values)
-        x[starts[i] : starts[i + 1]] = values.reshape(-1, x.shape[1])
+        x[starts[i] : starts[i + 1]] = np.from_dlpack(lists.combine_chunks().values).reshape(-1, x.shape[1])
 
     with ThreadPoolExecutor(cores()) as pool:
         list(pool.map(decode, range(len(groups))))

@@ -9,7 +9,6 @@ import polars as pl
 from compare import process
 from compare.case import Quality, cores
 from compare.peers.estimators import judge
-from compare.peers.reading import Rows
 from compare.peers.trial import Trial
 
 
@@ -123,5 +122,4 @@ def only_import(trial: Trial) -> Quality:
 
 
 def only_read(trial: Trial) -> Quality:
-    rows: Rows = trial.time(trial.rows)
-    return {"rows": len(rows.table)}
+    return {"rows": len(trial.time(trial.rows).table)}

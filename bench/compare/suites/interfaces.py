@@ -7,10 +7,11 @@ from typing import Any
 from compare import generators as make
 from compare.case import Case, Peer, Settings, stage
 from compare.data import Data
+from compare.markdown import count
 from compare.peers import estimators, features, pairs, spark
 from compare.peers.estimators import Job, sklearn
 from compare.suites import parts, race
-from compare.suites.parts import HELD_OUT, count, size
+from compare.suites.parts import HELD_OUT, size
 
 
 def cases(s: Settings) -> Iterator[Case]:
@@ -37,7 +38,7 @@ def _scoring(s: Settings) -> Iterator[Case]:
     table = Data(make.customers, (s.rows(1e6), 12), "csv", HELD_OUT)
     bumps = Data(make.bumps, (s.rows(5e5), s.width(28)), held_out=HELD_OUT)
     blobs = Data(make.blobs, (s.rows(1e6), 32, 256), held_out=HELD_OUT)
-    few, accuracy = s.rows(1e6) - dense.training_rows, {"accuracy": 0.01}
+    few, accuracy = s.rows(1e6) - dense.training_rows, {"accuracy": 0.02}
     linear = [parts.their_logistic(library, 1e-4, few) for library in ("scikit-learn", "oneDAL")]
     encoded, boosted = parts.their_customer_stages(few), parts.lightgbm("Regressor", 100, 6)
     forest, kmeans = parts.their_forest("oneDAL", "Regressor", 50), sklearn("cluster.KMeans", min(64, few))

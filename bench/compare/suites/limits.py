@@ -77,6 +77,7 @@ class Machine:
         cause, limit = max(bounds.items(), key=lambda bound: bound[1])
         needs = (rounded(amount / 1e9) for amount in work)
         distance = f"{rounded(ours.seconds / limit, 2)}×"
+        iterations = f"{steps:.0f}" if steps else ""
         return markdown.row(
-            case.title, f"{steps:.0f}" if steps else "", *needs, duration(limit), cause, duration(ours.seconds), distance
+            markdown.title(case, ours), iterations, *needs, duration(limit), cause, duration(ours.seconds), distance
         )

@@ -2,15 +2,11 @@
 
 from compare.case import Stage, cores, stage
 from compare.data import Data
+from compare.markdown import count
 from compare.peers.estimators import Model, sklearn
 
 HELD_OUT = 0.05
 EXACT = {"iterations": 0.0}  # of a learner whose iterations are fixed, so that it cannot win by stopping early
-
-
-def count(n: float) -> str:
-    """Writes a number of rows briefly."""
-    return f"{n / 1e6:.3g}M" if n >= 1e6 else f"{n / 1e3:.3g}k" if n >= 1e4 else f"{n:,.0f}"
 
 
 def size(data: Data) -> str:

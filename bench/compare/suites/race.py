@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from compare import generators as make
 from compare.case import Case, Peer, Settings, stage
 from compare.data import Data
+from compare.markdown import count
 from compare.peers import pairs, spark
 from compare.peers.estimators import Model, fitting, onedal, sklearn
 from compare.suites import parts
-from compare.suites.parts import EXACT, HELD_OUT, count, logistic, size, their_logistic
+from compare.suites.parts import EXACT, HELD_OUT, logistic, size, their_logistic
 
 _BOTH = "scikit-learn", "oneDAL"
 _SAME_OPTIMUM = {"objective": 1e-5, "logLoss": 1e-3}
@@ -51,13 +52,13 @@ def cases(s: Settings) -> Iterator[Case]:
     yield Case("forest", f"random forest, {size(data)}, 50 trees", data, [parts.forest("Regressor", 50)], peers, {"rmse": 0.02})
 
     data = Data(make.ratings, (s.rows(5e6), s.rows(5e4), s.rows(2e4), False), held_out=HELD_OUT)
-    ratings, rank = f"{count(data.training_rows)} ratings drawn", s.width(64)
+    rank = s.width(64)
     als, peers = parts.als(rank, implicitPrefs=True), [Peer("implicit", pairs.implicit_als)]
-    yield Case("als-implicit", f"implicit ALS, {ratings}, rank {rank}", data, [als], peers, EXACT)
+    yield Case("als-implicit", f"implicit ALS, {{rows}} ratings, rank {rank}", data, [als], peers, EXACT)
 
     als = parts.als(s.width(32), coldStartStrategy="drop")
-    yield Case("als", f"explicit ALS, {ratings}, rank {als['rank']}", data, [als], [spark.FIT], {"rmse": 0.01, **EXACT})
+    yield Case("als", f"explicit ALS, {{rows}} ratings, rank {als['rank']}", data, [als], [spark.FIT], {"rmse": 0.01, **EXACT})
 
     data = Data(make.web, (s.rows(16e6), s.width(15), False), "edges")
-    title, peers = f"PageRank, {count(data.training_rows)} edges drawn, 20 steps", [pairs.networkit(pairs.ranks)]
+    title, peers = "PageRank, {rows} edges, 20 steps", [pairs.networkit(pairs.ranks)]
     yield Case("pagerank", title, data, [parts.PAGERANK], peers, {"firstOverTenth": 0.01, **EXACT})

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from compare import generators as make
 from compare.case import Case, Peer, Settings
 from compare.data import Data
+from compare.markdown import count
 from compare.peers import tabular
-from compare.suites.parts import HELD_OUT, count
+from compare.suites.parts import HELD_OUT
 
 
 def cases(s: Settings) -> Iterator[Case]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from compare import generators as make
 from compare.case import Case, Peer, Settings, stage
 from compare.data import Data
+from compare.markdown import count
 from compare.peers import pairs
 from compare.peers.estimators import Model, fitting, onedal, sklearn
 from compare.suites import parts
-from compare.suites.parts import EXACT, HELD_OUT, count, logistic, size, their_logistic
+from compare.suites.parts import EXACT, HELD_OUT, logistic, size, their_logistic
 
 
 def cases(s: Settings) -> Iterator[Case]:
@@ -97,7 +98,7 @@ def _trees(s: Settings) -> Iterator[Case]:
 def _als(s: Settings) -> Iterator[Case]:
     for name, rank, named in ("8", 8, False), ("128", 128, False), ("text", 32, True):
         data = Data(make.ratings, (s.rows(2e6), s.rows(2e4), s.rows(1e4), named))
-        title = f"implicit ALS, {count(data.training_rows)} ratings drawn, rank {rank}{', text ids' * named}"
+        title = f"implicit ALS, {{rows}} ratings, rank {rank}{', text ids' * named}"
         yield Case(
             f"als-{name}", title, data, [parts.als(rank, implicitPrefs=True)], [Peer("implicit", pairs.implicit_als)], EXACT
         )
@@ -106,7 +107,7 @@ def _als(s: Settings) -> Iterator[Case]:
 def _graphs(s: Settings) -> Iterator[Case]:
     ranks = pairs.networkit(pairs.ranks)
     data = Data(make.web, (s.rows(4e6), 15, True), "edges")
-    title = f"PageRank, {count(data.training_rows)} edges drawn, text ids"
+    title = "PageRank, {rows} edges, text ids"
     yield Case("pagerank-text", title, data, [parts.PAGERANK], [ranks], {"firstOverTenth": 0.01, **EXACT})
 
     data = Data(make.roads, (s.rows(1e6),), "edges")

@@ -1,11 +1,11 @@
-"""The stages that the race lacks. Those whose only peer is Spark take a tenth of the rows, or fewer."""
+"""The stages that the race lacks. Those whose peer is slow, as Spark is, take a tenth of the rows, or fewer."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from compare.case import Case, Settings
+from compare.markdown import count
 from compare.suites import stages_learners, stages_numbers, stages_text
-from compare.suites.parts import count
 
 
 def cases(s: Settings) -> Iterator[Case]:

@@ -53,8 +53,10 @@ def _supervised(s: Settings) -> Iterator[Case]:
     rest = sklearn("multiclass.OneVsRestClassifier", sklearn("linear_model.LogisticRegression", C=math.inf))
     yield case(stage("OneVsRest", classifier=stage("LogisticRegression")), "kind", fitting(rest), _ACCURACY)
     yield case(stage("IsotonicRegression", featuresCol="score"), "real", fitting(sklearn("isotonic.IsotonicRegression")), _RMSE)
-    network = sklearn("neural_network.MLPClassifier", (32,), "logistic", solver="lbfgs", alpha=0, max_iter=10, random_state=0)
-    yield case(stage("MultilayerPerceptronClassifier", layers=[50, 32, 5], maxIter=10), "kind", fitting(network), _ACCURACY)
+    network = sklearn("neural_network.MLPClassifier", (32,), "logistic", solver="lbfgs", alpha=0, max_iter=20, random_state=0)
+    yield case(
+        stage("MultilayerPerceptronClassifier", layers=[50, 32, 5], maxIter=20), "kind", fitting(network), _ACCURACY, fewer
+    )
 
     yield case(stage("AFTSurvivalRegression"), "time", [spark.FIT], _RMSE, fewer)
     yield case(stage("FMRegressor", stepSize=0.05, maxIter=10), "real", [spark.FIT], {"rmse": 0.02}, fewer)
