@@ -11,7 +11,7 @@ import polars as pl
 
 from compare import process
 from compare.case import Case, Result, Settings
-from compare.peers.reading import read
+from compare.peers.reading import read_table
 from compare.quality import OF_PREDICTIONS, OF_VERTICES, evaluators
 
 
@@ -113,8 +113,8 @@ def _score(goml: Goml, command: str, *args: object) -> process.Finished:
 
 def _predict(goml: Goml, output: str, *flags: str) -> Measured:
     done = _score(goml, "predict", "-o", output, *flags)
-    guess = read(goml.scratch / output, goml.case).table["prediction"].to_numpy()
-    truth = read(goml.path(), goml.case).y
+    guess = read_table(goml.scratch / output)["prediction"].to_numpy()
+    truth = read_table(goml.path())[goml.case.label].to_numpy()
     return Result(done.seconds, quality={name: float(OF_PREDICTIONS[name](truth, guess)) for name in goml.case.quality}), done
 
 

@@ -26,25 +26,29 @@ def import_reader(path: Path) -> None:
 
 
 def read(path: Path, case: Case) -> Rows:
-    x = None
-    match path.suffix:
-        case ".libsvm":
-            from sklearn.datasets import load_svmlight_file
+    if path.suffix == ".libsvm":
+        from sklearn.datasets import load_svmlight_file
 
-            x, y = load_svmlight_file(path, n_features=case.data.columns, zero_based=False)
-            x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)  # as liblinear and KMeans need
-            return Rows(x, y, pl.DataFrame())
-        case ".parquet":
-            table = pl.scan_parquet(path).drop("features", strict=False).collect()
-            x = _matrix(path) if "features" in pl.read_parquet_schema(path) else None
-        case ".edges":
-            table = pl.read_csv(path, separator="\t", has_header=False, new_columns=["src", "dst"])
-        case ".jsonl":
-            table = pl.read_ndjson(path)
-        case _:
-            table = pl.read_csv(path)
+        x, y = load_svmlight_file(path, n_features=case.data.columns, zero_based=False)
+        x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)  # as liblinear and KMeans need
+        return Rows(x, y, pl.DataFrame())
+    table = read_table(path)
+    has_vectors = path.suffix == ".parquet" and "features" in pl.read_parquet_schema(path)
     y = table[case.label].to_numpy() if case.label in table.columns else None
-    return Rows(table.drop(case.label, strict=False) if x is None else x, y, table)
+    return Rows(_matrix(path) if has_vectors else table.drop(case.label, strict=False), y, table)
+
+
+def read_table(path: Path) -> pl.DataFrame:
+    """Returns every column but the vectors of features."""
+    match path.suffix:
+        case ".parquet":
+            return pl.scan_parquet(path).drop("features", strict=False).collect()
+        case ".edges":
+            return pl.read_csv(path, separator="\t", has_header=False, new_columns=["src", "dst"])
+        case ".jsonl":
+            return pl.read_ndjson(path)
+        case _:
+            return pl.read_csv(path)
 
 
 def _matrix(path: Path) -> np.ndarray:

@@ -33,6 +33,7 @@ def _load(trial: Trial, part: str = "train") -> Any:
     frame = _session().read.load(path, format={"txt": "text"}.get(data.format, data.format), **options)
     if data.format == "parquet" and "features" in frame.columns:
         frame = frame.withColumn("features", array_to_vector("features"))
+        frame = frame.withMetadata("features", {"ml_attr": {"num_attrs": data.columns}})
     if frame.rdd.getNumPartitions() < cores():
         frame = frame.repartition(cores())
     frame.cache().count()
@@ -72,7 +73,7 @@ def _evaluate(trial: Trial, model: Any, train: Any) -> Quality:
 
 def _transform(stage: Any, frame: Any) -> Any:
     output = (stage.fit(frame) if hasattr(stage, "fit") else stage).transform(frame)
-    column = output.select(output.columns[-1])
+    column = output.select(output.columns[-1] if len(output.columns) > len(frame.columns) else "features")
     column.write.format("noop").mode("overwrite").save()
     return column
 
