@@ -125,7 +125,7 @@ func (c *cursor) readPage(n int) error {
 	}
 	l := &c.decoder.leaf
 	if l.repeated {
-		if c.rep, err = decodeLevels(c.rep, rep, 1, n); err != nil {
+		if c.rep, err = decodeLevels(c.rep, rep, 1+l.inner, n); err != nil {
 			return err
 		}
 	}

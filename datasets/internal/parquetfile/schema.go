@@ -26,6 +26,7 @@ type leaf struct {
 	length   int // of a fixed-length value, in bytes
 	meaning  meaning
 	repeated bool
+	inner    byte // the lists that it lies in, beyond the first
 	listDef  byte // the definition level of an empty list; a null one's is lower
 	maxDef   byte // the definition level of a value
 }
@@ -42,6 +43,16 @@ var errSchema = errors.New("its schema is malformed, or nested too deeply")
 
 // parseSchema returns the columns of a flattened schema, and the number of its leaves.
 func parseSchema(elements []format.SchemaElement) (columns []column, leaves int, err error) {
+	root, leaves, err := parseTree(elements)
+	for _, n := range root.children {
+		c := n.column()
+		c.name = strings.Clone(n.Name) // lets go of the footer
+		columns = append(columns, c)
+	}
+	return columns, leaves, err
+}
+
+func parseTree(elements []format.SchemaElement) (root node, leaves int, err error) {
 	var parse func(depth int, def byte) (node, error)
 	parse = func(depth int, def byte) (node, error) {
 		if len(elements) == 0 || depth > maxNesting {
@@ -64,16 +75,10 @@ func parseSchema(elements []format.SchemaElement) (columns []column, leaves int,
 		}
 		return n, nil
 	}
-	root, err := parse(0, 0)
-	if err != nil || len(elements) > 0 {
-		return nil, 0, errSchema
+	if root, err = parse(0, 0); err != nil || len(elements) > 0 {
+		return node{}, 0, errSchema
 	}
-	for _, n := range root.children {
-		c := n.column()
-		c.name = strings.Clone(n.Name) // lets go of the footer
-		columns = append(columns, c)
-	}
-	return columns, leaves, nil
+	return root, leaves, nil
 }
 
 func (n node) isLeaf() bool     { return n.Type.Valid && n.NumChildren.V == 0 }
