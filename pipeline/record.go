@@ -23,6 +23,7 @@ type Record struct {
 	Kernels string          `json:"kernels"`
 	Data    datasets.Source `json:"data"`
 	Split   *HoldOut        `json:"split,omitempty"`
+	Import  *Import         `json:"import,omitempty"` // nil for a model that goml trained
 
 	Rows        int64            `json:"rows"`    // for training
 	BadRows     int64            `json:"badRows"` // skipped in reading the data

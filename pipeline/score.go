@@ -19,7 +19,7 @@ func (r *Run) Open(ctx context.Context, path string) (frame.Frame, error) {
 }
 
 func (r *Run) open(ctx context.Context, source datasets.Source) (frame.Frame, error) {
-	data, _, err := readSource(ctx, source)
+	data, err := r.Record.Import.read(ctx, source)
 	if err != nil {
 		return data, err
 	}

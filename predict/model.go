@@ -166,3 +166,15 @@ func (m *Model) Features() (frame.Schema, error) {
 	scoring := m.scoringColumns(ops)
 	return slices.DeleteFunc(slices.Clone(m.Input), func(f frame.Field) bool { return !scoring[f.Name] }), err
 }
+
+// RowFeatures is [Model.Features] for scoring rows one by one. It fails if the model leaves a column's type or size to
+// the file that is scored, as one from Spark may.
+func (m *Model) RowFeatures() (frame.Schema, error) {
+	features, err := m.Features()
+	for _, f := range features {
+		if f.Type == "" || f.Size == frame.UnknownSize {
+			return nil, fmt.Errorf("the model does not know the type or size of column %q, so it scores only files; import it again with --like or --type", f.Name)
+		}
+	}
+	return features, err
+}

@@ -31,7 +31,7 @@ type state[In any] struct {
 
 // NewPredictor binds a model to the types of its input and output.
 func NewPredictor[In, Out any](m *Model) (*Predictor[In, Out], error) {
-	features, err := m.Features()
+	features, err := m.RowFeatures()
 	if err != nil {
 		return nil, err
 	}

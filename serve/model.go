@@ -58,7 +58,7 @@ type view struct {
 
 // newView returns the view of the selected columns or, with none, of those that goml predict adds to a CSV file.
 func (m *model) newView(selected []string) (*view, error) {
-	features, err := m.Features()
+	features, err := m.RowFeatures()
 	if err != nil {
 		return nil, err
 	}

@@ -129,6 +129,20 @@ var posteriors = sync.Pool{New: func() any { return new(posterior) }}
 
 func (p *posterior) oddsOf(c int) []float64 { return p.odds[c*p.width:][:p.n] }
 
+// probabilities sets dst to how likely each part is, for each of n rows in turn.
+func (d *density) probabilities(dst []float64, x *frame.Vectors, n int) {
+	k, p := len(d.parts), posteriors.Get().(*posterior)
+	defer posteriors.Put(p)
+	for from := 0; from < n; from += p.n {
+		p.compute(d, x, from, n)
+		for c := range k {
+			for i, odds := range p.oddsOf(c) {
+				dst[(from+i)*k+c] = odds * p.scale[i]
+			}
+		}
+	}
+}
+
 // compute takes the next run of x's rows, from from and before end.
 func (p *posterior) compute(d *density, x *frame.Vectors, from, end int) {
 	p.read(d.origin, x, from, min(end-from, runRows))

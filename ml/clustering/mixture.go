@@ -174,6 +174,8 @@ type GaussianMixtureModel struct {
 	// LogLikelihood is that of the training rows in the last iteration, before it moved the Gaussians, as in Spark.
 	LogLikelihood  float64
 	TrainingWeight float64 // of all the training rows
+	// FromSpark makes the model score by Spark's arithmetic, which differs for far rows and singular covariances.
+	FromSpark bool `cbor:",omitempty"`
 
 	history ml.History `codec:"-"`
 }
@@ -195,22 +197,18 @@ func (m *GaussianMixtureModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := len(d.parts)
+	k, fill := len(d.parts), d.probabilities
+	if m.FromSpark {
+		if fill, err = sparkProbabilities(m.Gaussians); err != nil {
+			return nil, err
+		}
+	}
 	probability := frame.Field{Name: m.Params.ProbabilityCol, Type: frame.Vector, Size: k}
 	return []frame.Op{{In: []string{in.Name}, Out: probability, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		if err := block.CheckFinite(cols[0], in, n); err != nil {
 			return err
 		}
-		values, p := out.ResetDense(n, k), posteriors.Get().(*posterior)
-		defer posteriors.Put(p)
-		for from := 0; from < n; from += p.n {
-			p.compute(d, &cols[0].Vectors, from, n)
-			for c := range k {
-				for i, odds := range p.oddsOf(c) {
-					values[(from+i)*k+c] = odds * p.scale[i]
-				}
-			}
-		}
+		fill(out.ResetDense(n, k), &cols[0].Vectors, n)
 		return nil
 	}}, {In: []string{probability.Name}, Out: frame.Field{Name: m.Params.PredictionCol, Type: frame.Int}, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		clusters := out.ResetInts(n)

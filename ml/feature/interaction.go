@@ -33,7 +33,7 @@ func (p Interaction) Bind(schema frame.Schema) ([]frame.Op, error) {
 	field := frame.Field{Name: p.OutputCol, Type: frame.Vector, Size: 1}
 	factors := make([]factor, len(inputs))
 	for j, in := range inputs {
-		if in.Size == frame.UnknownSize {
+		if isUnsized(in) {
 			return unsizedOp(p.OutputCol, p.InputCols...), nil
 		}
 		factors[j] = factorOf(in)

@@ -14,6 +14,9 @@ func slotCount(in frame.Field) int {
 	return 1
 }
 
+// isUnsized reports whether the schema leaves open how many numbers a column gives.
+func isUnsized(in frame.Field) bool { return in.Size == frame.UnknownSize || in.Type == "" }
+
 // slotName names entry k of a vector column, or a column of numbers.
 func slotName(in frame.Field, k int) string {
 	if in.Type == frame.Vector {

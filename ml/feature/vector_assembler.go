@@ -40,6 +40,9 @@ func (a VectorAssembler) Bind(schema frame.Schema) (ops []frame.Op, err error) {
 	if a.HandleInvalid == "skip" {
 		ops = append(ops, skipInvalid(a.InputCols...))
 	}
+	if slices.ContainsFunc(inputs, isUnsized) {
+		return append(ops, unsizedOp(a.OutputCol, a.InputCols...)...), nil
+	}
 	return append(ops, frame.Op{In: a.InputCols, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		if a.HandleInvalid == "error" {
 			if row, j := firstInvalid(cols, n); j >= 0 {

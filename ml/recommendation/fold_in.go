@@ -20,6 +20,9 @@ func (r *Recommender) ForNew(history []Rating) (List, error) {
 	if r.kind == similarItems {
 		return List{}, errors.New("similar items take no ratings")
 	}
+	if math.IsNaN(r.to.Means[0]) {
+		return List{}, errors.New("a model from Spark takes no new ratings, as Spark saves neither its regParam nor whether it is implicit")
+	}
 	var cols []int32
 	var values []float32
 	informed := false

@@ -29,7 +29,7 @@ type Side struct {
 	IDs     *IDs
 	Factors Factors
 	Counts  []int     // of ratings; with ImplicitPrefs, of positive ones
-	Means   []float64 // of ratings; with ImplicitPrefs, of the preference over every pair
+	Means   []float64 // of ratings; with ImplicitPrefs, of the preference over every pair; NaN in a model from Spark
 }
 
 // Vector returns the factors at a position.
