@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
@@ -90,7 +91,7 @@ func (e BinaryClassificationEvaluator) Curve(ctx context.Context, predictions fr
 	for _, s := range all {
 		total = total.join(s)
 	}
-	if total.weights[0] == 0 || total.weights[1] == 0 {
+	if total.negative == 0 || total.positive == 0 {
 		return nil, nil
 	}
 	group := 1
@@ -100,8 +101,8 @@ func (e BinaryClassificationEvaluator) Curve(ctx context.Context, predictions fr
 	curve := make([]CurvePoint, 0, len(all)/group+1)
 	for i, s := range all {
 		if above = above.join(s); (i+1)%group == 0 || i+1 == len(all) {
-			falsePositive, truePositive := above.weights[0], above.weights[1]
-			curve = append(curve, CurvePoint{s.score, falsePositive / total.weights[0], truePositive / total.weights[1], truePositive / (truePositive + falsePositive)})
+			falsePositive, truePositive := above.negative, above.positive
+			curve = append(curve, CurvePoint{s.score, falsePositive / total.negative, truePositive / total.positive, truePositive / (truePositive + falsePositive)})
 		}
 	}
 	return curve, nil
@@ -132,7 +133,7 @@ type labelled struct {
 }
 
 // score returns row i's score for class k, or its only score.
-func (l labelled) score(b frame.Batch, i, k int) (score float64, err error) {
+func (l *labelled) score(b *frame.Batch, i, k int) (score float64, err error) {
 	if c := &b.Cols[1]; c.Type == frame.Vector {
 		score = c.Vectors.Row(i).At(k)
 	} else {
@@ -148,11 +149,11 @@ var scoreRuns = rdd.Define("evaluation.scores", func(a labelled) rdd.RDD[run] {
 	classesOf := tally.Indexer(a.label.Name, a.labels)
 	return reduce(a.pairs, func(r *run, b frame.Batch, weights []float64) error {
 		classes, err := classesOf(&b.Cols[0], b.Len)
+		*r = slices.Grow(*r, b.Len)
 		for i := 0; i < b.Len && err == nil; i++ {
-			var s scored
-			if s.score, err = a.score(b, i, 1); weights[i] > 0 {
-				s.weights[int(classes[i])] = weights[i]
-				*r = append(*r, s)
+			var score float64
+			if score, err = a.score(&b, i, 1); weights[i] > 0 {
+				*r = append(*r, scored{score, weights[i] * (1 - classes[i]), weights[i] * classes[i]})
 			}
 		}
 		return err

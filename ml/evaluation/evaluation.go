@@ -8,8 +8,10 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/tally"
@@ -42,15 +44,20 @@ func (p pairs) weights(b frame.Batch) ([]float64, error) {
 		if i := slices.Index(b.Cols[j].Nulls, true); i >= 0 {
 			return nil, tally.MissingLabel(i, name)
 		}
-		if i := slices.IndexFunc(b.Cols[j].Floats, math.IsNaN); i >= 0 && b.Cols[j].Type == frame.Float {
-			return nil, frame.BadCell(i, name, "the value is NaN; fill it in or remove the row")
+		if x := b.Cols[j].Floats; b.Cols[j].Type == frame.Float && math.IsNaN(kernel.Dot(x, x)) {
+			return nil, frame.BadCell(slices.IndexFunc(x, math.IsNaN), name, "the value is NaN; fill it in or remove the row")
 		}
 	}
-	if p.weight.Name == "" {
-		return slices.Repeat([]float64{1}, b.Len), nil
+	switch {
+	case p.weight.Name != "":
+		return block.Weights(&b.Cols[2], b.Len, p.weight.Name)
+	case b.Len <= frame.MaxBatchRows:
+		return ones()[:b.Len], nil
 	}
-	return block.Weights(&b.Cols[2], b.Len, p.weight.Name)
+	return slices.Repeat([]float64{1}, b.Len), nil
 }
+
+var ones = sync.OnceValue(func() []float64 { return slices.Repeat([]float64{1}, frame.MaxBatchRows) })
 
 // reduce builds a job that folds each partition's batches into a zero value with add, and then calls finish if it is not nil.
 func reduce[T any](p pairs, add func(sum *T, b frame.Batch, weights []float64) error, finish func(*T)) rdd.RDD[T] {

@@ -120,7 +120,7 @@ var logLosses = rdd.Define("evaluation.logLoss", func(a logLossJob) rdd.RDD[mean
 		for i := 0; i < b.Len && err == nil; i++ {
 			p := 0.0 // of a class that training never saw
 			if classes[i] >= 0 {
-				p, err = a.score(b, i, int(classes[i]))
+				p, err = a.score(&b, i, int(classes[i]))
 			}
 			*m = m.plus(mean{-weights[i] * math.Log(min(max(p, a.eps), 1-a.eps)), weights[i]})
 		}

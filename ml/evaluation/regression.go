@@ -3,8 +3,10 @@ package evaluation
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/moments"
@@ -40,49 +42,88 @@ func (e RegressionEvaluator) Evaluate(ctx context.Context, predictions frame.Fra
 	if err != nil {
 		return 0, err
 	}
-	s, err := rdd.Merge(ctx, residuals(p), moments.Summary.Merge)
+	r, err := rdd.Merge(ctx, residuals(residualJob{p, e.MetricName}), residual.merge)
 	if err != nil {
 		return 0, err
 	}
-	if s.Weight == 0 {
+	if r.weight == 0 {
 		return 0, ml.ErrNoRows
 	}
-	meanSquare := func(j int, about float64) float64 { return s.Scatter[j]/s.Weight + (s.Mean[j]-about)*(s.Mean[j]-about) }
-	const label, prediction, absoluteError = 0, 1, 2
-	mse := meanSquare(absoluteError, 0)
-	switch {
-	case e.MetricName == "mse":
-		return mse, nil
-	case e.MetricName == "mae":
-		return s.Mean[absoluteError], nil
-	case e.MetricName == "var":
-		return meanSquare(prediction, s.Mean[label]), nil
-	case e.MetricName == "r2" && e.ThroughOrigin:
-		return 1 - mse/meanSquare(label, 0), nil
-	case e.MetricName == "r2":
-		return 1 - mse/meanSquare(label, s.Mean[label]), nil
+	meanSquare := func(s moments.Summary, about float64) float64 {
+		return s.Scatter[0]/s.Weight + (s.Mean[0]-about)*(s.Mean[0]-about)
 	}
-	return math.Sqrt(mse), nil
+	switch miss := r.miss / r.weight; {
+	case e.MetricName == "rmse":
+		return math.Sqrt(miss), nil
+	case e.MetricName == "var":
+		return meanSquare(r.guesses, r.labels.Mean[0]), nil
+	case e.MetricName == "r2" && e.ThroughOrigin:
+		return 1 - miss/meanSquare(r.labels, 0), nil
+	case e.MetricName == "r2":
+		return 1 - miss/meanSquare(r.labels, r.labels.Mean[0]), nil
+	default:
+		return miss, nil
+	}
 }
 
-// residuals summarises the label, the prediction and the absolute error.
-var residuals = rdd.Define("evaluation.residuals", func(p pairs) rdd.RDD[moments.Summary] {
-	return reduce(p, func(s *moments.Summary, b frame.Batch, weights []float64) error {
-		rows := block.Block{X: frame.Vectors{Size: 3, Values: make([]float64, 0, 3*b.Len)}, W: make([]float64, 0, b.Len)}
-		for i, w := range weights {
-			y, guess := b.Cols[0].Number(i), b.Cols[1].Number(i)
-			if !(math.Abs(y) <= block.Largest && math.Abs(guess) <= block.Largest) {
-				return frame.BadCell(i, p.label.Name, "the label %v and its prediction %v must both be finite; correct the row or remove it", y, guess)
-			}
-			if w > 0 {
-				rows.Rows, rows.X.Values, rows.W = rows.Rows+1, append(rows.X.Values, y, guess, math.Abs(y-guess)), append(rows.W, w)
+// A residual has the sums that one metric needs.
+type residual struct {
+	weight, miss    float64 // the misses are absolute for mae, and else squared
+	labels, guesses moments.Summary
+}
+
+func (r residual) merge(s residual) residual {
+	return residual{r.weight + s.weight, r.miss + s.miss, r.labels.Merge(s.labels), r.guesses.Merge(s.guesses)}
+}
+
+type residualJob struct {
+	pairs
+	metric string
+}
+
+var residuals = rdd.Define("evaluation.residuals", func(a residualJob) rdd.RDD[residual] {
+	return reduce(a.pairs, func(r *residual, b frame.Batch, weights []float64) error {
+		labels, guesses := b.Cols[0].Numbers(b.Len), b.Cols[1].Numbers(b.Len)
+		squares := kernel.SquaredDistance(labels, guesses)
+		if !(kernel.Dot(labels, labels)+squares <= block.Largest) {
+			for i, y := range labels {
+				if max(math.Abs(y), math.Abs(guesses[i])) > block.Largest {
+					return frame.BadCell(i, a.label.Name, "the label %v and its prediction %v must both be finite; correct the row or remove it", y, guesses[i])
+				}
 			}
 		}
-		if rows.Rows > 0 {
-			var a moments.Accumulator
-			a.Add(&rows)
-			*s = s.Merge(a.Summary())
+		s := residual{weight: float64(b.Len), miss: squares}
+		if a.weight.Name != "" || a.metric == "mae" {
+			s.weight, s.miss = weighMisses(labels, guesses, weights, a.metric == "mae")
 		}
+		summary := func(values []float64) moments.Summary {
+			var sums moments.Accumulator
+			rows := block.Block{Rows: b.Len, X: frame.Vectors{Size: 1, Values: values}}
+			if a.weight.Name != "" { // the first row is what the others are measured from, so it must count
+				first := slices.IndexFunc(weights, func(w float64) bool { return w > 0 })
+				rows.Rows, rows.X.Values, rows.W = b.Len-first, values[first:], weights[first:]
+			}
+			sums.Add(&rows)
+			return sums.Summary()
+		}
+		if s.weight > 0 && (a.metric == "r2" || a.metric == "var") {
+			s.labels = summary(labels)
+		}
+		if s.weight > 0 && a.metric == "var" {
+			s.guesses = summary(guesses)
+		}
+		*r = r.merge(s)
 		return nil
 	}, nil)
 })
+
+func weighMisses(labels, guesses, weights []float64, absolute bool) (weight, sum float64) {
+	for i, w := range weights {
+		miss := math.Abs(labels[i] - guesses[i])
+		if !absolute {
+			miss *= miss
+		}
+		weight, sum = weight+w, sum+w*miss
+	}
+	return weight, sum
+}

@@ -1,19 +1,17 @@
 package evaluation
 
 import (
-	"cmp"
-	"math"
-	"slices"
+	"sync"
+
+	"github.com/goml/goml/internal/mem"
+	"github.com/goml/goml/internal/radix"
 )
 
 // scored is the weight of the negative and of the positive rows that have one score.
-type scored struct {
-	score   float64
-	weights [2]float64
-}
+type scored struct{ score, negative, positive float64 }
 
 func (s scored) join(t scored) scored {
-	return scored{t.score, [2]float64{s.weights[0] + t.weights[0], s.weights[1] + t.weights[1]}}
+	return scored{t.score, s.negative + t.negative, s.positive + t.positive}
 }
 
 // A run is distinct scores in falling order.
@@ -28,49 +26,46 @@ func (r run) add(s scored) run {
 }
 
 func (r run) merge(s run) run {
-	merged := make(run, 0, len(r)+len(s))
-	for len(r)+len(s) > 0 {
-		if len(r) == 0 || len(s) > 0 && s[0].score > r[0].score {
-			r, s = s, r
+	merged, i, j := run(mem.Make[scored](len(r) + len(s))[:0]), 0, 0
+	for i < len(r) && j < len(s) {
+		both, next := [2]*scored{&r[i], &s[j]}, 0 // 0 or 1 is chosen without a branch
+		if both[1].score > both[0].score {
+			next = 1
 		}
-		merged, r = merged.add(r[0]), r[1:]
+		merged, i, j = merged.add(*both[next]), i+1-next, j+next
 	}
-	return merged
+	return append(append(merged, r[i:]...), s[j:]...).joinAt(len(merged))
 }
 
-// sorted returns the run of scores that are in any order. Dealing them into buckets by value first leaves only a few
-// to compare in each.
+// joinAt joins entry i to the one before, if their scores are the same.
+func (r run) joinAt(i int) run {
+	if i == 0 || i == len(r) || r[i-1].score != r[i].score {
+		return r
+	}
+	r[i-1] = r[i-1].join(r[i])
+	return append(r[:i], r[i+1:]...)
+}
+
+// A scoreSorter is the working memory of sorting.
+type scoreSorter struct {
+	radix.Sorter
+	keys  []uint64
+	given run
+}
+
+var scoreSorters = sync.Pool{New: func() any { return new(scoreSorter) }}
+
+// sorted returns the run of scores that are in any order, in their array.
 func (r run) sorted() run {
-	falling := func(s, t scored) int { return cmp.Compare(t.score, s.score) }
-	if len(r) == 0 {
-		return nil
+	s := scoreSorters.Get().(*scoreSorter)
+	defer scoreSorters.Put(s)
+	s.keys, s.given = mem.Resize(s.keys, len(r)), append(s.given[:0], r...)
+	for i := range r {
+		s.keys[i] = radix.Key(-r[i].score)
 	}
-	highest, buckets := slices.MinFunc(r, falling).score, len(r)/2+1
-	scale := float64(buckets-1) / (highest - slices.MaxFunc(r, falling).score)
-	bucket := func(s scored) int {
-		if !(scale > 0 && scale < math.Inf(1)) { // the scores are all equal, or some are infinite
-			return 0
-		}
-		return min(int((highest-s.score)*scale), buckets-1)
-	}
-	ends := make([]int, buckets+1)
-	for _, s := range r {
-		ends[bucket(s)+1]++
-	}
-	for b := range buckets {
-		ends[b+1] += ends[b]
-	}
-	dealt := make(run, len(r))
-	for _, s := range r {
-		dealt[ends[bucket(s)]] = s
-		ends[bucket(s)]++
-	}
-	r, start := r[:0], 0
-	for _, end := range ends[:buckets] {
-		slices.SortFunc(dealt[start:end], falling)
-		for ; start < end; start++ {
-			r = r.add(dealt[start])
-		}
+	r = r[:0]
+	for _, i := range s.Sort(s.keys) {
+		r = r.add(s.given[i])
 	}
 	return r
 }

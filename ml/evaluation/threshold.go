@@ -54,8 +54,8 @@ func (t Threshold) Choose(floor float64, curves ...[]CurvePoint) (best Cut, err 
 	var balance, mostPrecise float64
 	for i, s := range all {
 		above = above.join(s)
-		positive := outcome{above.weights[1], total.weights[1], above.weights[0] + above.weights[1], total.weights[0] + total.weights[1]}
-		negative := outcome{total.weights[0] - above.weights[0], total.weights[0], positive.total - positive.predicted, positive.total}
+		positive := outcome{above.positive, total.positive, above.negative + above.positive, total.negative + total.positive}
+		negative := outcome{total.negative - above.negative, total.negative, positive.total - positive.predicted, positive.total}
 		const rounding = 1e-9 // the weights were rebuilt from rates
 		if positive.recall() < t.MinRecall-rounding {
 			continue
@@ -100,7 +100,7 @@ func pool(curves [][]CurvePoint) (all run, total scored) {
 		var last CurvePoint
 		for _, p := range curve {
 			positives := curve[len(curve)-1].Precision
-			all = append(all, scored{p.Threshold, [2]float64{(p.FalsePositiveRate - last.FalsePositiveRate) * (1 - positives), (p.Recall - last.Recall) * positives}})
+			all = append(all, scored{p.Threshold, (p.FalsePositiveRate - last.FalsePositiveRate) * (1 - positives), (p.Recall - last.Recall) * positives})
 			last = p
 		}
 	}

@@ -92,10 +92,10 @@ func newBinning(ctx context.Context, set *block.Set, field frame.Field, gaps []f
 	const leastShare = 1.0 / 16 // of rows that are not 0, from which a column is faster than a list in a wide table
 	sample := transpose(blocks, field.Size)
 	threads := rdd.EngineOf(ctx).Threads()
-	cuts, spares := make([][]float64, field.Size), make([][]point, threads)
+	cuts, rooms := make([][]float64, field.Size), make([]sortRoom, threads)
 	gang.Each(field.Size, threads, func(thread, slot int) {
 		if field.Categories(slot) == 0 {
-			cuts[slot] = sample.cuts(slot, int(min(int64(p.MaxBins), set.Rows)), &spares[thread])
+			cuts[slot] = sample.cuts(slot, int(min(int64(p.MaxBins), set.Rows)), &rooms[thread])
 		}
 	})
 	b := &binning{bySlot: slices.Repeat([]int32{-1}, field.Size)}

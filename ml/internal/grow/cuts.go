@@ -1,11 +1,11 @@
 package grow
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/goml/goml/internal/mem"
+	"github.com/goml/goml/internal/radix"
 	"github.com/goml/goml/ml/internal/block"
 )
 
@@ -56,8 +56,8 @@ func (s *sample) share(slot int) float64 {
 
 // cuts returns Spark's thresholds for a slot, which it can give only once: between all the distinct values if the
 // bins allow that, and else between those that come nearest to equal weights.
-func (s *sample) cuts(slot, bins int, spare *[]point) (cuts []float64) {
-	points, total := s.distinct(slot, spare)
+func (s *sample) cuts(slot, bins int, room *sortRoom) (cuts []float64) {
+	points, total := s.distinct(slot, room)
 	step := total / float64(bins)
 	seen, target := 0.0, step
 	for i := 1; i < len(points) && len(cuts) < bins-1; i++ {
@@ -72,7 +72,7 @@ func (s *sample) cuts(slot, bins int, spare *[]point) (cuts []float64) {
 }
 
 // distinct returns a slot's values that are not missing, in order, and their weight.
-func (s *sample) distinct(slot int, spare *[]point) (points []point, total float64) {
+func (s *sample) distinct(slot int, room *sortRoom) (points []point, total float64) {
 	points, zeros := s.points[slot], s.weight
 	for _, p := range points {
 		zeros -= p.weight
@@ -81,10 +81,13 @@ func (s *sample) distinct(slot int, spare *[]point) (points []point, total float
 		points = append(points, point{0, zeros})
 	}
 	points = slices.DeleteFunc(points, func(p point) bool { return math.IsNaN(p.value) })
-	*spare = mem.Resize(*spare, len(points))
-	sortPoints(points, *spare)
+	room.keys, room.points = mem.Resize(room.keys, len(points)), append(room.points[:0], points...)
+	for i, p := range points {
+		room.keys[i] = radix.Key(p.value)
+	}
 	n := 0
-	for _, p := range points {
+	for _, i := range room.Sort(room.keys) {
+		p := room.points[i]
 		if total += p.weight; n > 0 && points[n-1].value == p.value {
 			points[n-1].weight += p.weight
 		} else {
@@ -94,37 +97,9 @@ func (s *sample) distinct(slot int, spare *[]point) (points []point, total float
 	return points[:n], total
 }
 
-// sortPoints is a radix sort on the leading half of the values' bits, which leaves only short runs to compare.
-func sortPoints(points, spare []point) {
-	key := func(p point) uint32 {
-		bits := uint32(math.Float64bits(p.value) >> 32)
-		return bits ^ (uint32(int32(bits)>>31) | 1<<31)
-	}
-	byValue := func(a, b point) int { return cmp.Compare(a.value, b.value) }
-	if len(points) < 128 {
-		slices.SortFunc(points, byValue)
-		return
-	}
-	for shift := 0; shift < 32; shift += 8 {
-		var next [256]int
-		for _, p := range points {
-			next[byte(key(p)>>shift)]++
-		}
-		for digit, start := 0, 0; digit < len(next); digit++ {
-			next[digit], start = start, start+next[digit]
-		}
-		for _, p := range points {
-			at := &next[byte(key(p)>>shift)]
-			spare[*at], *at = p, *at+1
-		}
-		points, spare = spare, points
-	}
-	for from, to := 0, 1; from < len(points); from, to = to, to+1 {
-		for to < len(points) && key(points[to]) == key(points[from]) {
-			to++
-		}
-		if to-from > 1 {
-			slices.SortFunc(points[from:to], byValue)
-		}
-	}
+// A sortRoom is the working memory of sorting one slot after another.
+type sortRoom struct {
+	radix.Sorter
+	keys   []uint64
+	points []point
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/internal/radix"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/rdd"
 )
@@ -153,7 +154,11 @@ func poolRange(runs []block.Sums) (out block.Sums) {
 	all := slices.Concat(runs...)
 	var pools []pool
 	var tied pool
-	for at, i := range order(all, pointLen) {
+	keys := make([]uint64, len(all)/pointLen)
+	for i := range keys {
+		keys[i] = radix.Key(all[i*pointLen])
+	}
+	for at, i := range new(radix.Sorter).Sort(keys) {
 		x := all[pointLen*int(i):][:pointLen]
 		switch p := (pool{x[0], x[0], x[1], x[2]}); {
 		case at == 0:

@@ -118,9 +118,11 @@ type Accumulator struct {
 type weights struct{ sum, squares float64 }
 
 func (w *weights) add(b *block.Block) {
-	for i := range b.Rows {
-		w.sum += b.Weight(i)
-		w.squares += b.Weight(i) * b.Weight(i)
+	if b.W == nil {
+		w.sum, w.squares = w.sum+float64(b.Rows), w.squares+float64(b.Rows)
+	}
+	for _, weight := range b.W {
+		w.sum, w.squares = w.sum+weight, w.squares+weight*weight
 	}
 }
 
@@ -136,7 +138,11 @@ func (a *Accumulator) Add(b *block.Block) {
 			a.first, a.s1, a.s2 = b.X.Row(0).Dense(nil), make([]float64, b.X.Size), make([]float64, b.X.Size)
 		}
 		a.dense.add(b)
-		kernel.Moments(a.s1, a.s2, b.X.Values, a.first, b.W)
+		values := b.X.Values
+		if b.X.Size == 1 && b.W == nil {
+			values = a.addFolded(values)
+		}
+		kernel.Moments(a.s1, a.s2, values, a.first, b.W)
 		return
 	}
 	if a.features == nil {
@@ -159,6 +165,20 @@ func (a *Accumulator) Add(b *block.Block) {
 			f.present += w
 		}
 	}
+}
+
+// addFolded adds a single feature as if it were rows of many, which fill the kernel's vectors. It returns the rest.
+func (a *Accumulator) addFolded(values []float64) (rest []float64) {
+	var s1, s2, first [16]float64
+	for j := range first {
+		first[j] = a.first[0]
+	}
+	whole := len(values) - len(values)%len(first)
+	kernel.Moments(s1[:], s2[:], values[:whole], first[:], nil)
+	for j := range first {
+		a.s1[0], a.s2[0] = a.s1[0]+s1[j], a.s2[0]+s2[j]
+	}
+	return values[whole:]
 }
 
 // Summary returns the summary of the rows added.

@@ -1,7 +1,11 @@
 // Package quantile keeps mergeable summaries of numbers, for quantiles and modes.
 package quantile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/goml/goml/internal/radix"
+)
 
 // A Summary is distinct values in increasing order, each with the number of values that it stands for.
 type Summary []Bin
@@ -24,14 +28,14 @@ func (r *Sorter) Summarize(values []float64, relativeError float64) Summary {
 	// The middle of each run of sorted values stands for the run, so only the middles need their places.
 	run := int(relativeError*float64(n)) + 1
 	middle := func(from int) int { return from + min(run, n-from)/2 }
-	r.order, r.wanted = nil, r.wanted[:0]
+	r.wanted = r.wanted[:0]
 	for from := 0; from < n; from += run {
 		r.wanted = append(r.wanted, middle(from))
 	}
-	r.settle(0, n, r.wanted, 0)
+	r.radix.Select(r.keys, r.wanted)
 	s := make(Summary, 0, len(r.wanted))
 	for k, at := range r.wanted {
-		s = s.add(Bin{valueOf(r.keys[at]), int64(min(run, n-k*run))})
+		s = s.add(Bin{radix.Float(r.keys[at]), int64(min(run, n-k*run))})
 	}
 	if len(s) < cap(s)/2 {
 		s = slices.Clone(s)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/goml/goml/internal/radix"
 	"github.com/goml/goml/internal/sizeof"
 )
 
@@ -58,7 +59,7 @@ func (s *Sorter[T]) Add(x T) error {
 	n := len(s.pending)
 	s.pending = append(s.pending, ranked[T]{x, n})
 	if s.sizer.Add(&s.meter, &s.pending[n]); s.number != nil {
-		s.meter.Total += 2 * int64(unsafe.Sizeof(numbered{}))
+		s.meter.Total += radix.BytesPerKey
 	}
 	more := s.meter.Total + int64(cap(s.pending)-n-1)*int64(unsafe.Sizeof(s.pending[n])) - s.claimed
 	if more < s.shelf.store.Step() {
@@ -82,49 +83,16 @@ func (s *Sorter[T]) yieldPending(yield func(T) bool) error {
 	if s.number == nil {
 		slices.SortFunc(s.pending, func(a, b ranked[T]) int { return cmp.Or(s.compare(a.value, b.value), a.rank-b.rank) })
 	} else {
-		order := make([]numbered, len(s.pending))
-		for i := range order {
-			order[i] = numbered{s.number(&s.pending[i].value), i}
+		keys := make([]uint64, len(s.pending))
+		for i := range keys {
+			keys[i] = s.number(&s.pending[i].value)
 		}
-		order = radixSort(order)
-		at = func(i int) int { return order[i].index }
+		order := new(radix.Sorter).Sort(keys)
+		at = func(i int) int { return int(order[i]) }
 	}
 	for i := 0; i < len(s.pending) && s.stopped() == nil && yield(s.pending[at(i)].value); i++ {
 	}
 	return s.stopped()
-}
-
-type numbered struct {
-	number uint64
-	index  int
-}
-
-// radixSort sorts stably, by each byte in which the numbers differ.
-func radixSort(from []numbered) []numbered {
-	var differing uint64
-	for _, x := range from {
-		differing |= x.number ^ from[0].number
-	}
-	to := make([]numbered, len(from))
-	for shift := 0; shift < 64; shift += 8 {
-		if byte(differing>>shift) == 0 {
-			continue
-		}
-		var next [256]int
-		for _, x := range from {
-			next[byte(x.number>>shift)]++
-		}
-		below := 0
-		for digit, count := range next {
-			next[digit], below = below, below+count
-		}
-		for _, x := range from {
-			to[next[byte(x.number>>shift)]] = x
-			next[byte(x.number>>shift)]++
-		}
-		from, to = to, from
-	}
-	return from
 }
 
 // write puts on disk what sorted yields.
