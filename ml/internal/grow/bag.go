@@ -107,6 +107,9 @@ var grownApart = rdd.Define("tree.forest", func(a forestJob) rdd.RDD[tree.Tree] 
 			g.histograms = func(splits []split, queries []query) ([]float64, error) {
 				return d.histograms(&r, splits, queries, data, 0), t.Err()
 			}
+			g.rowsOf = func(node int32, splits []split) nodeRows {
+				return nodeRows{d.rowsOf(node, splits, data, g.binning), d.stats, data}
+			}
 			s, err := g.grow(r.number)
 			if err != nil || !yield(s.tree(&r.rules, g.binning)) {
 				return err

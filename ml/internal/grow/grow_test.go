@@ -197,6 +197,26 @@ func TestShardsGiveOneModelOnAnyEngine(t *testing.T) {
 	}
 }
 
+// In one shard, small nodes are searched by their rows; in several, by histograms.
+func TestRowsAndHistogramsGiveOneForest(t *testing.T) {
+	defer func(bytes float64) { shardBytes = bytes }(shardBytes)
+	data, p := newTable(1, 700, 3).frame(), params(3)
+	p.MaxBins, p.MinRows, p.Subset = 200, 9, "0.7"
+	for _, p.Impurity = range []string{"gini", "entropy"} {
+		var forests [2][]tree.Tree
+		for i := range forests {
+			shardBytes = []float64{1 << 20, 8000}[i]
+			forests[i] = check.Must(Bagging{Trees: 6}.Fit(t.Context(), data, p)).Trees
+		}
+		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
+		for i, got := range forests[0] {
+			if want := forests[1][i]; !slices.Equal(got.Threshold, want.Threshold) || !slices.EqualFunc(got.Gain, want.Gain, near) || !slices.EqualFunc(got.Value, want.Value, near) {
+				t.Errorf("%s, tree %d: got %v, want %v", p.Impurity, i, got, want)
+			}
+		}
+	}
+}
+
 // The loss in training comes from bins, so it is that of the model only if each row takes the same way through both.
 func TestTheObjectiveIsTheModels(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {

@@ -13,6 +13,7 @@ import (
 // A bud is a node that may yet be split.
 type bud struct {
 	query
+	scanned []int32 // the features that are searched by the rows, and so left out of the query
 	depth   int
 	lots    seeded.Stream // by its path from the root, so that the order of work does not matter
 	size    float64       // the largest mean on that path, which tells how large rounding errors are
@@ -30,7 +31,8 @@ type grower struct {
 	hands      []searcher // one for each
 	// histograms returns the histograms of nodes, one after another, to be given to freeCells.
 	histograms func(splits []split, queries []query) ([]float64, error)
-	batch      int // the values in the histograms that are asked for at once, unless one has more
+	rowsOf     func(node int32, splits []split) nodeRows // nil unless the rows are at hand
+	batch      int                                       // the values in the histograms that are asked for at once, unless one has more
 
 	sapling
 	waiting, ripe []*bud // to be counted, and to be split
@@ -78,6 +80,15 @@ func (g *grower) newBud(node int32, depth int, lots seeded.Stream, size float64)
 			b.features = append(b.features, int32(j))
 		}
 	}
+	if g.rowsOf != nil && node > 0 {
+		b.features = slices.DeleteFunc(b.features, func(j int32) bool {
+			scanned := g.isScanned(&g.features[j], g.cells[node][0])
+			if scanned {
+				b.scanned = append(slices.Grow(b.scanned, g.subset-len(b.scanned)), j)
+			}
+			return scanned
+		})
+	}
 	return b
 }
 
@@ -124,6 +135,7 @@ func (g *grower) countSome() error {
 type trial struct {
 	*bud
 	cells, less []float64
+	rows        nodeRows // if any feature is scanned
 	found       bool
 }
 
@@ -137,7 +149,10 @@ func (g *grower) try(s *searcher, t *trial) {
 	total := g.cells[t.node]
 	s.rules, s.binning, s.rootWeight = g.rules, g.binning, g.rootWeight
 	t.size = max(t.size, math.Abs(total[g.weight+1]/(total[g.weight]+g.l2)))
-	t.best, t.found = s.search(total, t.cells, t.features, t.size)
+	if len(t.scanned) > 0 {
+		t.rows = g.rowsOf(t.node, g.splits)
+	}
+	t.best, t.found = s.search(total, t)
 }
 
 // consider makes a bud ripe if it has a split.

@@ -58,6 +58,9 @@ func (c *counter) count(cells []float64, q query, rows, next []int32, stats []fl
 		start += int32(b.features[j].bins)
 	}
 	anyListed := len(c.columns) < len(features)
+	if len(features) == 0 && q.node != 0 {
+		return
+	}
 	if l.classes > 2 {
 		c.countClasses(cells, rows, stats, data, b.stride(), l.width)
 		return

@@ -25,6 +25,11 @@ type candidate struct {
 	children [2][]float64 // their cells
 }
 
+func (c *candidate) makeChildren(width int) {
+	both := make([]float64, 2*width)
+	c.children = [2][]float64{both[:width], both[width:]}
+}
+
 // A searcher finds the split of a node that lowers its impurity most, the first on a tie.
 type searcher struct {
 	*rules
@@ -38,23 +43,25 @@ type searcher struct {
 	left, right  []float64
 	groups       []group
 	sorted, pool []float64
+
+	members, ordered []member
 }
 
 // margin is by what share a gain must be higher than another not to be a tie.
 const margin = 1 + 10*rounding
 
-// search returns the best split, if any gains more than rounding errors can in sums of values of the given size.
-func (s *searcher) search(total, cells []float64, features []int32, size float64) (candidate, bool) {
+// search returns the best split, if any gains more than rounding errors can in sums of values of the bud's size.
+func (s *searcher) search(total []float64, t *trial) (candidate, bool) {
 	w := total[s.weight]
-	noise := 100 * rounding * rounding * size * size
+	noise := 100 * rounding * rounding * t.size * t.size
 	if !s.bySquares() {
 		noise = rounding
 	}
 	s.total, s.least, s.bar = total, max(s.minWeight, s.minShare*s.rootWeight, rounding*w), w*max(noise, s.minGain/margin)
 	s.left, s.right, s.best = mem.Resize(s.left, s.width), mem.Resize(s.right, s.width), candidate{}
 	var bestCells []float64
-	cells = cells[s.width:]
-	for _, j := range s.orAll(features) {
+	cells := t.cells[s.width:]
+	for _, j := range s.orAll(t.features) {
 		f, before := &s.features[j], s.best.gain
 		own := cells[:f.bins*s.width]
 		if cells = cells[len(own):]; f.column < 0 && !s.fillZero(f, own) {
@@ -69,21 +76,24 @@ func (s *searcher) search(total, cells []float64, features []int32, size float64
 			s.best.feature, bestCells = j, own
 		}
 	}
-	if bestCells == nil {
-		return s.best, false
-	}
-	c, f := s.best, &s.features[s.best.feature]
-	both := make([]float64, 2*s.width)
-	c.children = [2][]float64{both[:s.width], both[s.width:]}
-	for bin, at, width := int32(0), 0, s.width; at < len(bestCells); bin, at = bin+1, at+width {
-		if bestCells[at] > 0 {
-			addCell(c.children[c.side(f, bin)], bestCells[at:])
+	c := &s.best
+	switch {
+	case len(t.scanned) > 0 && s.scan(t.rows, t.scanned):
+	case bestCells == nil:
+		return *c, false
+	default:
+		c.makeChildren(s.width)
+		f := &s.features[c.feature]
+		for bin, at := int32(0), 0; at < len(bestCells); bin, at = bin+1, at+s.width {
+			if bestCells[at] > 0 {
+				addCell(c.children[c.side(f, bin)], bestCells[at:])
+			}
 		}
 	}
-	if !s.hasMissing(f, bestCells) {
+	if !s.hasMissing(&s.features[c.feature], bestCells) {
 		c.missingLeft = c.children[0][s.weight] >= c.children[1][s.weight]
 	}
-	return c, true
+	return *c, true
 }
 
 func (s *searcher) cell(cells []float64, bin int32) []float64 {
