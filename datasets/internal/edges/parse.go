@@ -114,7 +114,7 @@ type scanner struct {
 	rows    int
 	lines   []int32 // of each row
 	ints    [2][]int64
-	spans   [2][]span
+	spans   [2][]words.Span
 	codes   [2][]int32
 	weights []float64
 	nulls   []bool
@@ -212,8 +212,8 @@ func miscounted(line []byte) error {
 
 // addText keeps one copy of an id that a run of rows repeats, as edges are often listed by vertex.
 func (s *scanner) addText(end int, f span) {
-	if s.rows == 0 || !bytes.Equal(f.of(s.text), s.spans[end][len(s.spans[end])-1].of(s.text)) {
-		s.spans[end] = append(s.spans[end], f)
+	if s.rows == 0 || !bytes.Equal(f.of(s.text), s.spans[end][len(s.spans[end])-1].Of(s.text)) {
+		s.spans[end] = append(s.spans[end], words.Span{From: uint32(f.from), To: uint32(f.to)})
 	}
 	s.codes[end][s.rows] = int32(len(s.spans[end]) - 1)
 }
@@ -223,7 +223,7 @@ func (s *scanner) batch(origin frame.Origin) frame.Batch {
 	b := frame.Batch{Len: s.rows, Origin: origin, Cols: make([]frame.Column, 2, 3)}
 	for end := range 2 {
 		if s.shape.text {
-			ids := words.Pack(len(s.spans[end]), func(i int) []byte { return s.spans[end][i].of(s.text) })
+			ids := words.Pack(s.text, s.spans[end])
 			b.Cols[end] = frame.Column{Type: frame.Text, Codes: cut(&s.codes[end], s.rows), Dict: ids}
 			s.spans[end] = s.spans[end][:0]
 		} else {

@@ -40,13 +40,15 @@ func Open(ctx context.Context, files []textfile.File, o Options) (frame.Frame, e
 
 var parsed = rdd.Define("lines.parse", func(plan textfile.Plan) rdd.RDD[frame.Batch] {
 	return textfile.Source(plan, func(_ *rdd.Task, p textfile.Part, yield func(frame.Batch) bool) error {
-		text, lines := p.Text, make([][]byte, min(p.Lines, frame.MaxBatchRows))
+		at, lines := 0, make([]words.Span, min(p.Lines, frame.MaxBatchRows))
 		for first := 0; first < p.Lines; first += frame.MaxBatchRows {
 			b := frame.Batch{Len: min(p.Lines-first, frame.MaxBatchRows), Cols: make([]frame.Column, 1), Origin: p.Origin([]int32{int32(first)})}
 			for i := range b.Len {
-				lines[i], text, _ = bytes.Cut(text, []byte{'\n'})
+				line, _, _ := bytes.Cut(p.Text[at:], []byte{'\n'})
+				lines[i] = words.Span{From: uint32(at), To: uint32(at + len(bytes.TrimSuffix(line, []byte{'\r'})))}
+				at += len(line) + 1
 			}
-			codes := b.Cols[0].ResetText(b.Len, words.Pack(b.Len, func(i int) []byte { return bytes.TrimSuffix(lines[i], []byte{'\r'}) }))
+			codes := b.Cols[0].ResetText(b.Len, words.Pack(p.Text, lines[:b.Len]))
 			for i := range codes {
 				codes[i] = int32(i)
 			}

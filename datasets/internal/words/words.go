@@ -15,15 +15,13 @@ import (
 // text, which has capacity for 16 bytes more. Where cells seldom repeat, it gives each a number of its own.
 type Dictionary struct {
 	slots   []int32 // an entry's number plus 1
-	entries []entry
+	spans   []Span  // of each entry
+	keys    []key   // of the entries that are searched
 	repeats int
 }
 
-// An entry's key is its text if that fits, and otherwise its hash.
-type entry struct {
-	key        [2]uint64
-	from, size uint32
-}
+// A key is an entry's text if that fits, and otherwise its hash.
+type key [2]uint64
 
 const (
 	keySize, minSlots = 16, 64
@@ -45,7 +43,7 @@ var (
 
 // Reset empties d, and must be called before it is used.
 func (d *Dictionary) Reset() {
-	d.slots, d.entries, d.repeats = mem.Zeros(d.slots, max(len(d.slots), minSlots)), d.entries[:0], 0
+	d.slots, d.spans, d.keys, d.repeats = mem.Zeros(d.slots, max(len(d.slots), minSlots)), d.spans[:0], d.keys[:0], 0
 }
 
 func hash(k0, k1 uint64) uint64 {
@@ -55,12 +53,12 @@ func hash(k0, k1 uint64) uint64 {
 
 // Code returns the number of text[from:to].
 func (d *Dictionary) Code(text []byte, from, to uint32) int32 {
+	if d.repeats < fewRepeats && len(d.spans) >= manyEntries {
+		d.spans = append(d.spans, Span{from, to})
+		return int32(len(d.spans) - 1)
+	}
 	var k0, k1 uint64
 	size := to - from
-	if d.repeats < fewRepeats && len(d.entries) >= manyEntries {
-		d.entries = append(d.entries, entry{from: from, size: size})
-		return int32(len(d.entries) - 1)
-	}
 	if size <= keySize {
 		start := text[from : int(from)+keySize : int(from)+keySize]
 		k0, k1 = binary.LittleEndian.Uint64(start)&keyMasks[size][0], binary.LittleEndian.Uint64(start[8:])&keyMasks[size][1]
@@ -70,14 +68,14 @@ func (d *Dictionary) Code(text []byte, from, to uint32) int32 {
 	for h := hash(k0, k1); ; h++ {
 		slot := &d.slots[h&uint64(len(d.slots)-1)]
 		if *slot == 0 {
-			d.entries = append(d.entries, entry{[2]uint64{k0, k1}, from, size})
-			if *slot = int32(len(d.entries)); 4*len(d.entries) > len(d.slots) {
+			d.spans, d.keys = append(d.spans, Span{from, to}), append(d.keys, key{k0, k1})
+			if *slot = int32(len(d.spans)); 4*len(d.spans) > len(d.slots) {
 				d.grow()
 			}
-			return int32(len(d.entries) - 1)
+			return int32(len(d.spans) - 1)
 		}
-		e := &d.entries[*slot-1]
-		if e.key[0] == k0 && e.key[1] == k1 && e.size == size && (size <= keySize || bytes.Equal(text[e.from:e.from+size], text[from:to])) {
+		k, s := &d.keys[*slot-1], d.spans[*slot-1]
+		if k[0] == k0 && k[1] == k1 && s.To-s.From == size && (size <= keySize || bytes.Equal(s.Of(text), text[from:to])) {
 			d.repeats++
 			return *slot - 1
 		}
@@ -87,8 +85,8 @@ func (d *Dictionary) Code(text []byte, from, to uint32) int32 {
 func (d *Dictionary) grow() {
 	d.slots = make([]int32, 4*len(d.slots))
 	mask := uint64(len(d.slots) - 1)
-	for i, e := range d.entries {
-		h := hash(e.key[0], e.key[1])
+	for i, k := range d.keys {
+		h := hash(k[0], k[1])
 		for d.slots[h&mask] != 0 {
 			h++
 		}
@@ -97,6 +95,4 @@ func (d *Dictionary) grow() {
 }
 
 // Strings copies the entries out of the text, into one allocation.
-func (d *Dictionary) Strings(text []byte) []string {
-	return Pack(len(d.entries), func(i int) []byte { return text[d.entries[i].from:][:d.entries[i].size] })
-}
+func (d *Dictionary) Strings(text []byte) []string { return Pack(text, d.spans) }
