@@ -10,7 +10,6 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/moments"
 	"github.com/goml/goml/rdd"
 )
 
@@ -52,11 +51,11 @@ func LearnBaseline(ctx context.Context, e ml.Evaluator, training frame.Frame) (*
 		return nil, err
 	}
 	if !classes {
-		s, err := rdd.Merge(ctx, residuals(p), moments.Summary.Merge)
-		if err != nil || s.Weight == 0 {
+		s, err := rdd.Merge(ctx, residuals(residualJob{p, "r2"}), residual.merge)
+		if err != nil || s.weight == 0 {
 			return nil, cmp.Or(err, ml.ErrNoRows)
 		}
-		return &Baseline{LabelCol: label, Mean: &s.Mean[0]}, nil
+		return &Baseline{LabelCol: label, Mean: &s.labels.Mean[0]}, nil
 	}
 	weights, err := rdd.Merge(ctx, confusions(p), pairWeights.merge)
 	if err != nil || len(weights) == 0 {
