@@ -44,7 +44,9 @@ type searcher struct {
 	groups       []group
 	sorted, pool []float64
 
-	members, ordered []member
+	members []member
+	ordered []uint32
+	ownBins []byte
 }
 
 // margin is by what share a gain must be higher than another not to be a tie.
