@@ -64,7 +64,7 @@ class Comparison:
         """Returns the medians of goml and of each peer."""
         peers = [peer for peer in self.wanted(case) if libraries.version(peer.library)]
         runs: dict[Peer | None, list[Result]] = {side: [] for side in [None, *peers]}
-        if not self.settings.cpu:
+        if not self.settings.cpu and not case.in_process:
             self.once(case, None)  # or the first side alone would pay for cold files and memory
         for turn in range(self.args.runs):
             for side, results in runs.items():

@@ -33,7 +33,8 @@ def _load(trial: Trial, part: str = "train") -> Any:
     frame = _session().read.load(path, format={"txt": "text"}.get(data.format, data.format), **options)
     if data.format == "parquet" and "features" in frame.columns:
         frame = frame.withColumn("features", array_to_vector("features"))
-        frame = frame.withMetadata("features", {"ml_attr": {"num_attrs": data.columns}})
+        slots = {"num_attrs": data.columns, "attrs": {"numeric": [{"idx": j} for j in range(data.columns)]}}
+        frame = frame.withMetadata("features", {"ml_attr": slots})  # as a VectorAssembler would leave it
     if frame.rdd.getNumPartitions() < cores():
         frame = frame.repartition(cores())
     frame.cache().count()
