@@ -23,6 +23,11 @@ func (r *Run) open(ctx context.Context, source datasets.Source) (frame.Frame, er
 	if err != nil {
 		return data, err
 	}
+	return r.WithoutResults(ctx, data, source.Name())
+}
+
+// WithoutResults leaves out the columns that the model makes, with a warning that gives the data's name.
+func (r *Run) WithoutResults(ctx context.Context, data frame.Frame, name string) (frame.Frame, error) {
 	ops, _ := r.Model.Bind(r.Model.Input) // there are none with a reshaper, which keeps no column
 	made, _ := frame.Schema{}.After(ops)
 	at := frame.IndexOf(made.Names())
@@ -40,7 +45,7 @@ func (r *Run) open(ctx context.Context, source datasets.Source) (frame.Frame, er
 	if stale == nil {
 		return data, nil
 	}
-	ml.Warn(ctx, "%s already has columns that the model makes, and they are made anew: %s", source.Name(), strings.Join(stale, ", "))
+	ml.Warn(ctx, "%s already has columns that the model makes, and they are made anew: %s", name, strings.Join(stale, ", "))
 	return data.Select(kept...)
 }
 

@@ -33,6 +33,7 @@ type Options struct {
 	Like      frame.Schema // the training data's columns, when scoring
 	Types     frame.Schema // types that are declared, and override those
 	PartSize  int64        // see [textfile.Split]
+	Head      *Head        // if set, the text is only rows, which follow this
 }
 
 // A table is all that a task needs to parse a part.
@@ -76,7 +77,7 @@ func Peek(f textfile.File, o Options) (frame.Schema, error) {
 // Open reads files that have the same columns, in any order, into a cached frame.
 func Open(ctx context.Context, files []textfile.File, o Options) (frame.Frame, error) {
 	f, labelled, err := readAll(ctx, files, o, nil)
-	if err != nil || !labelled {
+	if err != nil || !labelled || o.Head != nil {
 		return f, err
 	}
 	totals, err := totalsLines(ctx, f)
@@ -167,6 +168,9 @@ func guess(f *textfile.File, o Options, totals map[string]int64) (*table, error)
 }
 
 func examine(f *textfile.File, o Options, known []string) (sample, layout, error) {
+	if o.Head != nil {
+		return o.Head.examine(*f)
+	}
 	s, err := sampleOf(*f, o)
 	if err != nil {
 		return s, layout{}, err

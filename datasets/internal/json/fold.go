@@ -86,3 +86,9 @@ func (f *folding) fold(c byte) byte {
 	}
 	return c
 }
+
+// IsLines reports whether a file has an object on each line.
+func IsLines(f textfile.File) (bool, error) {
+	f, err := asLines(f)
+	return f.IsPlain(), err
+}

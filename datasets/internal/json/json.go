@@ -20,6 +20,7 @@ import (
 type Options struct {
 	Like     frame.Schema
 	PartSize int64 // see [textfile.Split]
+	Lines    bool  // each line is an object, whatever the first looks like
 }
 
 // A table is all that a task needs to parse a part.
@@ -89,7 +90,7 @@ func Peek(f textfile.File, o Options) (frame.Schema, error) {
 // Open reads files into a cached frame.
 func Open(ctx context.Context, files []textfile.File, o Options) (_ frame.Frame, err error) {
 	files = slices.Clone(files)
-	for i := range files {
+	for i := 0; i < len(files) && !o.Lines; i++ {
 		if files[i], err = asLines(files[i]); err != nil {
 			return frame.Frame{}, err
 		}
