@@ -1,0 +1,142 @@
+package stream
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/gofrs/flock"
+
+	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/atomicfile"
+)
+
+// A checkpoint's state file is magic, the version as 4 big-endian bytes, a [state] in CBOR, and the CRC-32 of all that.
+// The names of the fields are the format.
+const (
+	magic     = "GOMLSTRM"
+	version   = 1
+	stateName = "state"
+	startName = "start.goml" // the model that the stream was given
+)
+
+// A state is all that a stream has done. Replacing its file is the one step that commits a batch.
+type state struct {
+	ID             string // marks the folders that are this stream's
+	Source, Output string
+	Batches        int64
+	Position       []byte
+	Learned        []byte // a model file
+	Columns        frame.Schema
+	// Part and Rejects are the newest committed files, which may still have their drafts' names.
+	Part, Rejects string
+	Held          []held
+	Closed        int64 // the end of the last window, in Unix nanoseconds
+}
+
+// The options are constants, which the library accepts.
+var (
+	encoding, _ = cbor.CoreDetEncOptions().EncMode()
+	decoding, _ = cbor.DecOptions{
+		MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32,
+		UTF8:              cbor.UTF8DecodeInvalid, // a file's name may be any bytes
+		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
+	}.DecMode()
+)
+
+// A checkpoint is a locked folder. With no dir it keeps nothing.
+type checkpoint struct {
+	dir  string
+	lock *flock.Flock
+}
+
+func openCheckpoint(dir string) (c checkpoint, s state, err error) {
+	s.ID = rand.Text()
+	if dir == "" {
+		return c, s, nil
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return c, s, err
+	}
+	c = checkpoint{dir, flock.New(filepath.Join(dir, "lock"))}
+	if locked, err := c.lock.TryLock(); err != nil {
+		return c, s, err
+	} else if !locked {
+		return c, s, fmt.Errorf("another stream is using the checkpoint %s; stop it first", dir)
+	}
+	data, err := os.ReadFile(c.path(stateName))
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, s, nil
+	} else if err == nil {
+		s, err = decodeState(data)
+	}
+	if err != nil {
+		c.close()
+		return c, s, fmt.Errorf("%s: %w", c.path(stateName), err)
+	}
+	return c, s, nil
+}
+
+func decodeState(data []byte) (s state, err error) {
+	head, end := len(magic)+4, len(data)-4
+	if end < head || !bytes.HasPrefix(data, []byte(magic)) {
+		return s, errors.New("not a goml checkpoint")
+	}
+	if v := binary.BigEndian.Uint32(data[len(magic):]); v > version {
+		return s, fmt.Errorf("the checkpoint has format version %d, and this goml reads up to %d; use a later release", v, version)
+	}
+	if crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return s, errors.New("the checkpoint is cut short or damaged; restore it, or start a new stream in new folders")
+	}
+	return s, decoding.Unmarshal(data[head:end], &s)
+}
+
+func (c checkpoint) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c checkpoint) save(s state) error {
+	if c.dir == "" {
+		return nil
+	}
+	body, err := encoding.Marshal(s)
+	if err != nil {
+		return err
+	}
+	data := append(binary.BigEndian.AppendUint32([]byte(magic), version), body...)
+	return writeDurably(c.path(stateName), writerOf(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))))
+}
+
+func (c checkpoint) close() {
+	if c.lock != nil {
+		_ = c.lock.Unlock() // it ends with the process anyway
+	}
+}
+
+func writerOf(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// writeDurably writes a file whole or not at all, so that it outlasts a power cut too.
+func writeDurably(path string, write func(io.Writer) error) error {
+	if err := atomicfile.Write(path, write); err != nil || runtime.GOOS == "windows" { // which cannot sync a folder
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}

@@ -1,0 +1,255 @@
+package stream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goml/goml/internal/vfs"
+	"github.com/goml/goml/ml"
+)
+
+// A Folder is the source of the files in a local folder, oldest first, whatever their names and dates.
+//
+// CSV, JSON lines, LIBSVM and text are read as they grow, up to their last whole record. Other files, and a last line
+// with no line break, wait until the file has settled. A file that gets other content is read again from its start.
+// Names that start with . or _, or end as a download's do, are left alone.
+type Folder struct {
+	Path string // the folder, or a glob for its files, such as in/*.csv
+	// Settle is how long a file must be unchanged to count as complete; 0 means 2 seconds. On Linux it must also not be
+	// open for writing, where that can be told.
+	Settle time.Duration
+	// Archive, if set, is a folder on the same file system to which files are moved once they have settled and their
+	// rows are committed.
+	Archive string
+}
+
+// maxFiles bounds the files of a batch.
+const maxFiles = 1000
+
+var unfinished = []string{".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", "~", "._copying_"}
+
+func (f Folder) split() (dir, pattern string) {
+	if _, err := os.Stat(f.Path); err != nil && vfs.IsGlob(filepath.Base(f.Path)) {
+		return filepath.Dir(f.Path), filepath.Base(f.Path)
+	}
+	return f.Path, "*"
+}
+
+// Name implements [Source].
+func (f Folder) Name() (string, error) {
+	dir, pattern := f.split()
+	if vfs.IsURL(dir) {
+		return "", errors.New("a stream watches only a local folder")
+	}
+	if _, err := filepath.Match(pattern, ""); err != nil {
+		return "", fmt.Errorf("%s: %w", f.Path, err)
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return "", err
+	} else if !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder; give the one that it is in, or send it to standard input", dir)
+	}
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	return dir, err
+}
+
+// Open implements [Source].
+func (f Folder) Open(_ context.Context, start Start) (Reader, error) {
+	r := &folderReader{Folder: f, start: start, files: map[string]*file{}, warned: map[string]bool{}, position: start.Position, backlog: true, opened: time.Now()}
+	r.dir, r.pattern = f.split()
+	r.Settle = cmp.Or(f.Settle, 2*time.Second)
+	if start.Position != nil {
+		if err := decoding.Unmarshal(start.Position, &r.files); err != nil {
+			return nil, fmt.Errorf("the checkpoint's position: %w", err)
+		}
+	}
+	if f.Archive != "" {
+		if vfs.IsURL(f.Archive) || vfs.Same(f.Archive, r.dir) {
+			return nil, errors.New("the archive must be a local folder, and not the one that is watched")
+		}
+		return r, os.MkdirAll(f.Archive, 0o777)
+	}
+	return r, nil
+}
+
+type folderReader struct {
+	Folder
+	dir, pattern string
+	start        Start
+	files        map[string]*file // by name, only of those that are still there
+	position     []byte           // nil if files has changed
+	backlog      bool
+	opened       time.Time
+	due          map[string]int64 // for Once, the sizes at the start
+	warned       map[string]bool
+}
+
+func (r *folderReader) Read(ctx context.Context, limit int) (pieces []Piece, _ error) {
+	if !r.backlog {
+		<-ctx.Done()
+	}
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, nil
+	}
+	there, err := r.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var waiting []string
+	for _, info := range there {
+		f, path := r.files[info.Name()], filepath.Join(r.dir, info.Name())
+		upTo, due := r.due[info.Name()]
+		switch {
+		case r.start.Once && !due, f.isRead(info) && r.Archive == "":
+		case f.isRead(info):
+			err = r.archive(path, f, &waiting)
+		case limit <= 0 || len(pieces) >= maxFiles:
+			r.backlog = true
+			return pieces, nil
+		default:
+			before := *f
+			more, size, failure := f.read(ctx, reading{path, r.start.parser, r.Settle, upTo, limit})
+			if pieces, limit, err = append(pieces, more...), limit-size, failure; f.progress != before.progress {
+				r.position = nil
+			}
+			if f.Offset < upTo {
+				waiting = append(waiting, path)
+			}
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // it may have gone since the listing
+			return nil, err
+		}
+	}
+	if r.backlog = limit <= 0; !r.start.Once || r.backlog {
+		return pieces, nil
+	}
+	if r.backlog = len(pieces) > 0 && r.Archive != ""; r.backlog || len(waiting) > 0 && time.Since(r.opened) < 2*r.Settle {
+		return pieces, nil
+	}
+	for _, path := range waiting {
+		ml.Warn(ctx, "%s is still being written, so its end is left for the next run", path)
+	}
+	return pieces, io.EOF
+}
+
+// list returns the data files, oldest first, and makes r.files hold just those.
+func (r *folderReader) list(ctx context.Context) (there []fs.FileInfo, _ error) {
+	entries, err := os.ReadDir(r.dir)
+	if err != nil {
+		return nil, err
+	}
+	present := make(map[string]fs.FileInfo, len(entries))
+	for _, entry := range entries {
+		name := entry.Name()
+		lower := strings.ToLower(name)
+		if name[0] == '.' || name[0] == '_' || slices.ContainsFunc(unfinished, func(end string) bool { return strings.HasSuffix(lower, end) }) {
+			continue
+		}
+		wanted, _ := filepath.Match(r.pattern, name)
+		if !wanted && r.files[name] == nil { // what was read under another pattern stays known
+			continue
+		}
+		switch info, err := os.Stat(filepath.Join(r.dir, name)); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case info.Mode().IsRegular():
+			if present[name] = info; wanted {
+				there = append(there, info)
+			}
+		case !r.warned[name] && !vfs.Same(filepath.Join(r.dir, name), r.Archive):
+			r.warned[name] = true
+			ml.Warn(ctx, "%s is not a file, and is not read", filepath.Join(r.dir, name))
+		}
+	}
+	r.follow(ctx, present)
+	if r.start.Once && r.due == nil {
+		r.due = map[string]int64{}
+		for _, info := range there {
+			r.due[info.Name()] = info.Size()
+		}
+	}
+	slices.SortStableFunc(there, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	return there, nil
+}
+
+// follow forgets the files that have gone, but keeps the place of those that only have another name.
+func (r *folderReader) follow(ctx context.Context, present map[string]fs.FileInfo) {
+	left := map[uint64]file{} // by their ids
+	for name, f := range r.files {
+		info, ok := present[name]
+		if !ok || fileID(info) != f.ID {
+			left[f.ID] = *f
+		}
+		if !ok {
+			delete(r.files, name)
+			r.position = nil
+		}
+	}
+	for name, info := range present {
+		known := r.files[name]
+		if old, ok := left[fileID(info)]; ok && (known == nil || known.ID != old.ID) && old.continuesAs(filepath.Join(r.dir, name), info) {
+			r.files[name], r.position = &old, nil
+			delete(left, old.ID)
+		} else if known == nil {
+			r.files[name] = &file{}
+		}
+	}
+	for _, f := range left {
+		if f.Offset > 0 && f.Offset < f.Size {
+			ml.Warn(ctx, "a file left %s with %d bytes unread", r.dir, f.Size-f.Offset)
+		}
+	}
+}
+
+// archive moves a file whose rows are committed, if it has settled, and never onto another.
+func (r *folderReader) archive(path string, f *file, waiting *[]string) error {
+	open, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	info, err := open.Stat()
+	done := err == nil && f.isRead(info) && f.settled(open, info, r.Settle)
+	if err := errors.Join(err, open.Close()); err != nil || !done {
+		*waiting = append(*waiting, path)
+		return err
+	}
+	name := filepath.Base(path)
+	to := filepath.Join(r.Archive, name)
+	if _, err := os.Lstat(to); err == nil {
+		to = filepath.Join(r.Archive, time.Now().UTC().Format("20060102T150405.000000000-")+name)
+	}
+	if err := os.Rename(path, to); err != nil {
+		return fmt.Errorf("cannot archive: %v", err) //nolint:errorlint // it must not pass for a file that has gone
+	}
+	delete(r.files, name)
+	r.position = nil
+	return nil
+}
+
+func (r *folderReader) Position() (_ []byte, err error) {
+	if r.position == nil {
+		begun := map[string]*file{}
+		for name, f := range r.files {
+			if f.Offset > 0 {
+				begun[name] = f
+			}
+		}
+		r.position, err = encoding.Marshal(begun)
+	}
+	return r.position, err
+}
+
+func (r *folderReader) Close() error { return nil }

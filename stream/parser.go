@@ -1,0 +1,207 @@
+package stream
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/goml/goml/datasets"
+	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/datafile"
+	"github.com/goml/goml/internal/vfs"
+)
+
+// A parser turns pieces into frames.
+type parser struct {
+	source func(path string) datasets.Source
+	told   bool         // the user named the format
+	needed frame.Schema // the columns that the model cannot do without
+	// layouts are the columns that CSV with no header may have.
+	layouts [][]string
+	bare    *datasets.Feed // for pieces that have no header
+}
+
+// fileFeed begins a file.
+func (p *parser) fileFeed(path string, start []byte) (*datasets.Feed, error) {
+	s := p.source(path)
+	feed, err := s.Feed(start)
+	if err == nil {
+		err = p.lacks(feed.Columns())
+	}
+	if err != nil && len(s.Columns) > 0 { // it may be without its labels
+		if feed, other := p.headless(s, start); other == nil {
+			return feed, nil
+		}
+	}
+	return feed, err
+}
+
+// lineFeed begins a text that has no name. Its first line is a header only if it has the name of a column.
+func (p *parser) lineFeed(start []byte) (*datasets.Feed, error) {
+	s := p.lineSource(start)
+	feed, err := s.Feed(start)
+	named := func(name string) bool { return s.Like.Index(name) >= 0 }
+	if len(s.Like) > 0 && !errors.Is(err, datasets.ErrNotLines) && (err != nil || feed.Columns() != nil && !slices.ContainsFunc(feed.Columns(), named)) {
+		return p.headless(s, start)
+	}
+	if err == nil {
+		err = p.lacks(feed.Columns())
+	}
+	return feed, err
+}
+
+func (p *parser) lineSource(start []byte) datasets.Source {
+	s := p.source(datasets.Stdin)
+	if format := "csv"; !p.told && (s.Format == "parquet" || s.Format == "csv" || s.Format == "") {
+		if bytes.HasPrefix(bytes.TrimSpace(start), []byte(`{`)) {
+			format = "json"
+		}
+		if format != cmp.Or(s.Format, "csv") {
+			s.Format, s.Options, s.Columns = format, datasets.Options{Mode: s.Options.Mode}, nil
+		}
+	}
+	return s
+}
+
+// headless begins a text whose rows have the first layout that fits.
+func (p *parser) headless(s datasets.Source, start []byte) (feed *datasets.Feed, err error) {
+	if s.Format != "" && !strings.EqualFold(s.Format, "csv") {
+		return s.Feed(start)
+	}
+	s.Options.Header = new(false)
+	for _, s.Columns = range p.layouts {
+		if feed, err = s.Feed(start); err == nil {
+			return feed, p.lacks(feed.Columns())
+		}
+	}
+	if len(p.layouts) == 0 {
+		return s.Feed(start)
+	}
+	return nil, fmt.Errorf("with no header, a row must have the %d columns %s", len(p.layouts[0]), strings.Join(p.layouts[0], ", "))
+}
+
+// lacks fails if the model needs a column that is not among the names, unless those are nil.
+func (p *parser) lacks(names []string) error {
+	at := frame.IndexOf(names)
+	for _, f := range p.needed {
+		if _, ok := at[f.Name]; !ok && names != nil {
+			return fmt.Errorf("the model needs a column that the input lacks: %w", &frame.MissingColumnError{Name: f.Name, Have: names})
+		}
+	}
+	return nil
+}
+
+// parse returns a piece's cached frames and its bad rows. Line 0 stands for all of a piece.
+func (p *parser) parse(ctx context.Context, piece Piece) (frames []frame.Frame, bad []datasets.BadRow, err error) {
+	refuse := func(reason string) ([]frame.Frame, []datasets.BadRow, error) {
+		release(frames)
+		if piece.whole {
+			return nil, []datasets.BadRow{{File: piece.Name, Reason: reason}}, nil
+		}
+		bad = nil
+		for range bytes.Lines(piece.Text) {
+			bad = append(bad, datasets.BadRow{File: piece.Name, Line: piece.before + 1 + int64(len(bad)), Reason: reason})
+		}
+		return nil, bad, nil
+	}
+	switch {
+	case piece.fault != "":
+		return refuse(piece.fault)
+	case piece.whole:
+		s := p.source(piece.Name)
+		rows, skipped, err := datasets.OpenListed(ctx, s)
+		if _, unread := errors.AsType[*fs.PathError](err); unread || errors.Is(err, fs.ErrNotExist) || errors.Is(err, vfs.ErrChanged) || err != nil && !strings.Contains(err.Error(), piece.Name) {
+			return nil, nil, err // the file is not to blame
+		} else if err != nil {
+			return refuse(err.Error())
+		}
+		frames, bad = []frame.Frame{rows}, skipped
+		if names := rows.Schema().Names(); len(names) == 0 {
+			return nil, bad, nil
+		} else if err := p.lacks(names); err != nil && !isJSON(s) {
+			return refuse(err.Error())
+		}
+	default:
+		feed := cmp.Or(piece.feed, p.bare)
+		if feed == nil {
+			start := piece.Text[:min(len(piece.Text), max(startSize, bytes.IndexByte(piece.Text, '\n')+1))]
+			start = append([]byte{'\n'}, start[:bytes.LastIndexByte(start, '\n')+1]...) // so that no row counts as the first line
+			if feed, err = p.headless(p.lineSource(start), start); err != nil {
+				return refuse(err.Error())
+			}
+			p.bare = feed
+		}
+		text, unclosed := withoutOpenRecords(feed, piece)
+		if frames, bad, err = feed.Open(ctx, piece.Name, piece.before+1, text); err != nil {
+			return nil, nil, err
+		}
+		bad = append(bad, unclosed...)
+	}
+	for _, rows := range frames {
+		if err := p.check(ctx, rows); err != nil {
+			return refuse(err.Error())
+		}
+	}
+	return frames, bad, nil
+}
+
+// withoutOpenRecords empties the lines of each offset that leaves a quote open, which would take in the next record.
+func withoutOpenRecords(feed *datasets.Feed, p Piece) (text []byte, bad []datasets.BadRow) {
+	if p.Offsets == nil || feed.Columns() == nil {
+		return p.Text, nil
+	}
+	copied, from, to, first := 0, 0, 0, 0
+	for i, offset := range p.Offsets {
+		if to += bytes.IndexByte(p.Text[to:], '\n') + 1; i+1 < len(p.Offsets) && p.Offsets[i+1] == offset {
+			continue
+		}
+		if feed.Whole(p.Text[from:to]) < to-from {
+			text, copied = append(append(text, p.Text[copied:from]...), bytes.Repeat(newline, i+1-first)...), to
+			for line := first; line <= i; line++ {
+				bad = append(bad, datasets.BadRow{File: p.Name, Line: int64(line + 1), Reason: "the record leaves a quote open"})
+			}
+		}
+		from, first = to, i+1
+	}
+	if bad == nil {
+		return p.Text, nil
+	}
+	return append(text, p.Text[copied:]...), bad
+}
+
+// check fails on a column that the model needs and cannot take, as Parquet may hold.
+func (p *parser) check(ctx context.Context, rows frame.Frame) error {
+	at := frame.IndexOf(rows.Schema().Names())
+	for _, want := range p.needed {
+		j, ok := at[want.Name]
+		if !ok {
+			continue
+		}
+		have := rows.Schema()[j]
+		if want.Type == "" { // any scalar will do
+			want.Type = frame.Text
+		}
+		if wide, ok := wider(want, have); !ok || wide.Type == frame.Text && want.Type != frame.Text {
+			if empty, err := isEmpty(ctx, rows, want.Name); err == nil && !empty {
+				return fmt.Errorf("column %q is not as the model needs it: %s", want.Name, cmp.Or(have.Note, "it holds "+string(have.Type)))
+			}
+		}
+	}
+	return nil
+}
+
+// isJSON reports whether a column may be absent just because it is null.
+func isJSON(s datasets.Source) bool {
+	return strings.EqualFold(s.Format, "json") || strings.Contains(datafile.Extension(s.Path), "json")
+}
+
+func release(frames []frame.Frame) {
+	for _, f := range frames {
+		f.Unpersist()
+	}
+}

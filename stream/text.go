@@ -1,0 +1,140 @@
+package stream
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/goml/goml/datasets"
+)
+
+// MaxLine is the limit on the bytes of a line, or of a record that spans lines.
+const MaxLine = 16 << 20
+
+// startSize is how much of a text is looked at to find its header.
+const startSize = 32 << 10
+
+// A place is how far a text has been read. Checkpoints hold its fields.
+type place struct {
+	Offset, Lines int64
+	// Overlong and Early are set within a line that was too long, or that was taken for the last.
+	Overlong, Early bool `cbor:",omitempty"`
+}
+
+// A text cuts bytes that are still arriving into pieces of whole records.
+type text struct {
+	place
+	name string
+	feed *datasets.Feed
+	// begin finds the header in the first lines.
+	begin func(start []byte) (*datasets.Feed, error)
+	// fetch returns the n bytes from Offset on, or all that there are.
+	fetch func(n int) ([]byte, error)
+	// ended is set if no more bytes are expected, and stale if a quote that is still open will not be closed.
+	ended, stale bool
+	full         bool // the last piece was all that its limit had room for
+}
+
+// errWait says that no whole record has arrived.
+var errWait = errors.New("wait for more")
+
+// A headError is a fault in the first lines of a text.
+type headError struct {
+	error
+	lines []byte
+}
+
+func (e headError) Unwrap() error { return e.error }
+
+// next returns the next piece, of about limit bytes. Each call that gives no error moves on.
+func (t *text) next(limit int) (p Piece, _ error) {
+	if t.feed == nil {
+		limit = max(limit, startSize)
+	}
+	for n := limit; ; n *= 2 {
+		buf, err := t.fetch(n)
+		if err != nil {
+			return p, err
+		}
+		all, line := len(buf) < n, bytes.IndexByte(buf, '\n')+1
+		final := all && t.ended
+		switch {
+		case len(buf) == 0:
+			return p, errWait
+		case t.Overlong || t.Early:
+			return t.restOfLine(buf, line), nil
+		case line > MaxLine || line == 0 && len(buf) > MaxLine:
+			t.Overlong = true
+			return t.refuse(buf[:1024], fmt.Sprintf("the line is longer than the limit of %d MB", MaxLine>>20)), nil
+		case line == 0 && !final:
+		case t.feed == nil:
+			return t.header(buf, line, final)
+		default:
+			size := t.feed.Whole(buf)
+			if size == 0 && (final || all && t.stale || len(buf) > MaxLine) {
+				size = line // its quote was plain text
+			}
+			if size == 0 && final {
+				size, t.Early = len(buf), true
+			}
+			if size > 0 {
+				t.full = !all
+				return t.take(buf[:size]), nil
+			}
+		}
+		if all {
+			return p, errWait
+		}
+	}
+}
+
+func (t *text) header(buf []byte, line int, final bool) (_ Piece, err error) {
+	if !final || len(buf) > startSize && line > 0 {
+		buf = buf[:bytes.LastIndexByte(buf[:min(len(buf), max(startSize, line))], '\n')+1]
+	}
+	if t.feed, err = t.begin(buf); err != nil {
+		return Piece{}, headError{err, buf}
+	}
+	t.take(buf[:t.feed.HeaderSize()])
+	return Piece{}, nil
+}
+
+// restOfLine passes over what is left of a line, which ends at buf[end-1] unless end is 0.
+func (t *text) restOfLine(buf []byte, end int) Piece {
+	if end > 0 {
+		buf = buf[:end]
+	}
+	late := t.Early && len(bytes.TrimSpace(buf)) > 0
+	t.Overlong, t.Early = end == 0 && (t.Overlong || late), end == 0 && t.Early && !late
+	if late {
+		return t.refuse(buf, "the line grew after the file had seemed complete, so its start was taken as a row; let files settle for longer, or write them under a name that starts with a dot and then rename them")
+	}
+	t.take(buf)
+	return Piece{}
+}
+
+func (t *text) take(buf []byte) Piece {
+	p := Piece{Name: t.name, Text: buf, before: t.Lines, feed: t.feed}
+	t.Offset, t.Lines = t.Offset+int64(len(buf)), t.Lines+countLines(buf)
+	return p
+}
+
+func (t *text) refuse(buf []byte, reason string) Piece {
+	p := t.take(buf)
+	p.fault = reason
+	return p
+}
+
+// pieces returns what next gives, up to limit bytes, and how many of those it has used up.
+func (t *text) pieces(limit int) (pieces []Piece, size int, _ error) {
+	for t.full = false; size < limit && !t.full; {
+		p, err := t.next(limit - size)
+		if err != nil {
+			return pieces, size, err
+		}
+		if len(p.Text) > 0 {
+			pieces, size = append(pieces, p), size+len(p.Text)
+		}
+	}
+	return pieces, limit, nil
+}
