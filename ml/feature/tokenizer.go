@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"unicode/utf16"
@@ -9,8 +10,8 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/mem"
+	"github.com/goml/goml/internal/pattern"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/pattern"
 	"github.com/goml/goml/ml/internal/terms"
 )
 
@@ -43,7 +44,9 @@ type RegexTokenizer struct {
 
 // Validate checks the pattern.
 func (t RegexTokenizer) Validate() error {
-	if _, err := pattern.Compile(t.Pattern); err != nil {
+	if _, err := pattern.Compile(t.Pattern); errors.Is(err, pattern.ErrUnsupported) {
+		return ml.BadParam("pattern", "%v, or describe the tokens themselves with gaps: false", err)
+	} else if err != nil {
 		return ml.BadParam("pattern", "%v", err)
 	}
 	return nil

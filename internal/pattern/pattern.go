@@ -5,7 +5,7 @@
 package pattern
 
 import (
-	"fmt"
+	"regexp"
 	"regexp/syntax"
 	"unicode/utf8"
 )
@@ -23,16 +23,10 @@ type Pattern struct {
 
 // Compile returns the pattern, or says what in it is wrong or not supported.
 func Compile(expression string) (*Pattern, error) {
-	if len(expression) > maxBytes {
-		return nil, fmt.Errorf("the pattern is over %d bytes long", maxBytes)
-	}
 	parser := parser{rest: expression}
-	tree := parser.alternatives()
-	if parser.rest != "" {
-		parser.fail(`a ) closes no group; write \) for the character`)
-	}
-	if parser.err != nil {
-		return nil, parser.err
+	tree, err := parser.parse()
+	if err != nil {
+		return nil, err
 	}
 	program, err := syntax.Compile(tree.Simplify())
 	if err != nil {
@@ -44,6 +38,16 @@ func Compile(expression string) (*Pattern, error) {
 	}
 	p.runs = p.runsOf(tree.Regexp)
 	return p, nil
+}
+
+// WithGroups returns the pattern for package regexp, which is slower but tells what each group matched.
+// Its \b knows only ASCII.
+func WithGroups(expression string) (*regexp.Regexp, error) {
+	tree, err := (&parser{rest: expression, groups: true}).parse()
+	if err != nil {
+		return nil, err
+	}
+	return regexp.Compile(tree.String())
 }
 
 // A Span is the bytes From up to To.

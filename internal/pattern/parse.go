@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"errors"
 	"fmt"
 	"regexp/syntax"
 	"strconv"
@@ -16,6 +17,9 @@ const (
 	maxSize  = 5000 // characters and classes, with counted repeats written out
 )
 
+// ErrUnsupported ends the error of a pattern that Java would take.
+var ErrUnsupported = errors.New("rewrite the pattern without")
+
 // A parser reads Java's syntax. Its tree has only explicit sets, so none of Go's own conventions apply.
 type parser struct {
 	rest   string
@@ -23,10 +27,22 @@ type parser struct {
 	depth  int
 	quoted bool // between \Q and \E
 	word   set  // what \b takes for a word's characters; nil if it is not used
+	groups bool // whether groups capture
 	err    error
 }
 
 type flags struct{ anyCase, wideCase, dotAll, wide bool }
+
+func (p *parser) parse() (node, error) {
+	if len(p.rest) > maxBytes {
+		return node{}, fmt.Errorf("the pattern is over %d bytes long", maxBytes)
+	}
+	tree := p.alternatives()
+	if p.rest != "" {
+		p.fail(`a ) closes no group; write \) for the character`)
+	}
+	return tree, p.err
+}
 
 // fail notes the first fault and ends the parse.
 func (p *parser) fail(format string, args ...any) {
@@ -36,7 +52,7 @@ func (p *parser) fail(format string, args ...any) {
 }
 
 func (p *parser) refuse(what string) {
-	p.fail("goml does not support %s; rewrite the pattern without, or describe the tokens themselves with gaps: false", what)
+	p.fail("goml does not support %s; %w", what, ErrUnsupported)
 }
 
 func (p *parser) eat(prefix string) (ok bool) {
@@ -185,7 +201,7 @@ func (p *parser) boundary(op syntax.Op) node {
 }
 
 func (p *parser) group() node {
-	outer := p.flags
+	outer, captures := p.flags, p.groups
 	switch {
 	case p.eat("?=") || p.eat("?!") || p.eat("?<=") || p.eat("?<!"):
 		p.refuse("lookahead or lookbehind")
@@ -194,6 +210,7 @@ func (p *parser) group() node {
 	case p.eat("?<"):
 		p.until(">")
 	case p.eat("?"):
+		captures = false
 		for on := true; p.rest != "" && !p.eat(":"); {
 			switch r := p.next(); r {
 			case ')': // the flags hold to the end of the enclosing group
@@ -217,5 +234,8 @@ func (p *parser) group() node {
 	n := p.alternatives()
 	p.until(")")
 	p.flags, p.depth = outer, p.depth-1
+	if captures {
+		n.Regexp = &syntax.Regexp{Op: syntax.OpCapture, Sub: []*syntax.Regexp{n.Regexp}}
+	}
 	return n
 }
