@@ -51,6 +51,9 @@ func RegisterTransformer[T Transformer](doc string) {
 	rdd.Register[*T]() // a pointer to the stage is a transformer too
 }
 
+// RegisterModel is [RegisterEstimator] for a model that no estimator returns, but a transformer becomes in training.
+func RegisterModel[M Transformer]() { register[M](RoleModel, "") }
+
 // RegisterEvaluator makes an evaluator usable in pipeline files.
 func RegisterEvaluator[E Evaluator](doc string) { register[E](RoleEvaluator, doc) }
 

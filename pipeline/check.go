@@ -14,9 +14,9 @@ import (
 	"github.com/goml/goml/ml"
 )
 
-// checkColumns notes the mistakes that the head of the data shows, if what has been decoded is sound enough to tell.
-func (f *File) checkColumns(sound bool) {
-	if !sound {
+// checkColumns notes the mistakes that the head of the data shows. A nil file has too many to tell.
+func (f *File) checkColumns() {
+	if f == nil {
 		return
 	}
 	d := f.decoder
@@ -93,6 +93,10 @@ func (f *File) likelySchema() (frame.Schema, error) {
 // Validate checks what [Load] leaves to the reading of the data: that its head can be read, and has no stray cell that
 // changes a column's type.
 func (f *File) Validate() error {
+	f, err := f.joined(context.Background(), columnsOnly)
+	if err != nil {
+		return err
+	}
 	schema, err := f.likelySchema()
 	if err == nil {
 		_, err = f.Pipeline.Schema(schema)

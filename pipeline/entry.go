@@ -10,6 +10,7 @@ import (
 	"github.com/goml/goml/internal/param"
 	"github.com/goml/goml/internal/suggest"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/predict"
 )
 
 // An entry is a stage or an evaluator; its value is nil if its type is unknown.
@@ -102,7 +103,7 @@ func (d *decoder) kind(node *yaml.Node, items *[]item, roles []ml.Role) (ml.Kind
 		if slices.Contains(tunerTypes, name) {
 			hint = " here; a search goes under tune:, beside stages:"
 		} else if name == "SQLTransformer" {
-			hint = "; goml has no SQL, so prepare those columns beforehand"
+			hint = " in this program, which must import " + predict.SQLPackage
 		}
 		d.fault(it.value, "unknown type %q%s", name, hint)
 		if meant, _ := suggest.Nearest(name, valid); suggest.Slip(name, meant) {

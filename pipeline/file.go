@@ -26,9 +26,11 @@ const maxFileSize = 8 << 20
 
 // A File is a pipeline with its data and metrics, as a YAML file declares them. One can also be filled in from Go.
 type File struct {
-	Name      string
-	Seed      int64 // of the split
-	Data      datasets.Source
+	Name string
+	Seed int64 // of the split
+	Data datasets.Source
+	// Sources holds more data, by the names that SQL stages join it under. The model keeps what they read of it.
+	Sources   map[string]datasets.Source
 	Test      *datasets.Source // the rows to evaluate on; or
 	TestShare float64          // the share of Data to hold out for that; with neither, the training rows serve
 	SplitBy   split.By         // how that share is chosen; by default at random
@@ -41,6 +43,7 @@ type File struct {
 	decoder *decoder
 	places  struct {
 		data, test, split place
+		sources           map[string]place
 		stages, evaluate  []place
 		tune              tunePlaces
 	}
@@ -57,7 +60,7 @@ type holdOut struct {
 	Test float64 `required:"true" range:"(0,1)" doc:"The share of the rows to hold out."`
 }
 
-var topKeys = []string{"name", "seed", "data", "split", "test", "stages", "tune", "evaluate"}
+var topKeys = []string{"name", "seed", "data", "sources", "split", "test", "stages", "tune", "evaluate"}
 
 // Load reads a pipeline file, and checks it against the names and likely types of the data's columns. Of the data it
 // reads only the head. A file with faults gives [Mistakes].
@@ -73,7 +76,9 @@ func Load(path string, overrides ...string) (*File, error) {
 		d.override(root, override)
 	}
 	f := &File{Name: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), decoder: d}
-	f.checkColumns(f.decode(root))
+	if f.decode(root) {
+		f.checkJoins().checkColumns()
+	}
 	if err := d.err(); err != nil {
 		return nil, err
 	}
@@ -149,6 +154,9 @@ func (f *File) decode(root *yaml.Node) (sound bool) {
 		before := len(d.mistakes)
 		f.Data, f.places.data = d.source(it, nil)
 		sound = len(d.mistakes) == before
+	}
+	if it, ok := top["sources"]; ok {
+		sound = f.decodeSources(it) && sound
 	}
 	if it, ok := top["test"]; ok {
 		f.Test = new(datasets.Source)

@@ -25,6 +25,7 @@ func JSONSchema() map[string]any {
 			"name":     object{"type": "string", "description": "The run's name; by default the file's."},
 			"seed":     object{"type": "integer", "description": "The seed of the split, and of every stage that sets none."},
 			"data":     source,
+			"sources":  object{"type": "object", "additionalProperties": source, "description": "More data, by the names that SQL stages join it under."},
 			"test":     source,
 			"split":    structSchema(reflect.TypeFor[holdOut](), reflect.TypeFor[split.By]()),
 			"stages":   entriesSchema(ml.RoleEstimator, ml.RoleTransformer),

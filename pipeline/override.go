@@ -64,7 +64,7 @@ func (d *decoder) override(root *yaml.Node, override string) {
 			next = node(&yaml.Node{Kind: yaml.MappingNode})
 			if old := cmp.Or(at.Content[i+1].Alias, at.Content[i+1]); old.Kind == yaml.MappingNode && old != value {
 				next = ownCopy(old)
-			} else if old != value && (key == "data" || key == "test") {
+			} else if old != value && (key == "data" || key == "test" || n == 1 && keys[0] == "sources") {
 				next.Content = []*yaml.Node{{Kind: yaml.ScalarNode, Value: "path"}, old}
 			}
 		}

@@ -102,6 +102,11 @@ func schemaAfter(stage ml.Stage, in frame.Schema) (frame.Schema, error) {
 	}
 	// A fitted model declares no columns, so it is asked.
 	ops, err := t.Bind(in)
+	if typed, ok := stage.(typeBound); ok && errors.Is(err, ml.ErrNotRowWise) {
+		if reshaper, ok := typed.ForSchema(in).(ml.Reshaper); ok {
+			return reshaper.Output(in), nil
+		}
+	}
 	if err != nil {
 		return in, err
 	}
@@ -120,6 +125,7 @@ type fitting struct {
 	stages   []StageRecord
 	output   frame.Frame
 	reshaped bool
+	vertices bool // reshaped by other than a query
 }
 
 // fit times the stages so that their seconds add up to all the time from since.
@@ -179,14 +185,15 @@ func (f *fitting) add(ctx context.Context, s Named) (history ml.History, err err
 	}
 	if reshaper, ok := fitted.(ml.Reshaper); ok {
 		f.output, history, err = reshaper.Reshape(ctx, f.output)
-		f.reshaped = true
+		_, queries := reshaper.(joiner)
+		f.reshaped, f.vertices = true, f.vertices || !queries
 	} else {
 		f.output, err = f.output.Transform(fitted)
 	}
 	added, ok := fitted.(*Model)
 	if !ok {
 		added = &Model{Stages: []predict.Stage{{Name: s.Name, Transformer: fitted}}}
-		if !f.reshaped { // an edge's weight is needed whenever the stage runs
+		if !f.vertices { // an edge's weight is needed whenever the stage runs
 			added.Training = ml.TrainingColumns(stage)
 		}
 	}

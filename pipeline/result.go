@@ -26,6 +26,10 @@ type RankedRow struct {
 // The result's first column is the id and its second the value.
 func rank(ctx context.Context, m *Model, result frame.Frame) (*Ranking, error) {
 	const shown = 10
+	if s := result.Schema(); len(s) < 2 || !s[0].Type.IsScalar() || !s[1].Type.IsScalar() || s[1].Type == frame.Text && !groupsBy(m, s[1].Name) {
+		rows, err := result.Count(ctx) // a later stage has left nothing to rank by
+		return &Ranking{Rows: rows}, err
+	}
 	names := result.Schema().Names()[:2]
 	batches, err := result.Batches(names...)
 	if err != nil {
@@ -38,9 +42,7 @@ func rank(ctx context.Context, m *Model, result frame.Frame) (*Ranking, error) {
 			r.Top = slices.Insert(r.Top, at, RankedRow{name(), Number(value)})[:min(len(r.Top)+1, shown)]
 		}
 	}
-	reshaper, _ := Find[ml.Reshaper](m)
-	grouper, grouped := reshaper.(ml.Grouper)
-	grouped = grouped && grouper.GroupColumn() == names[1]
+	grouped := groupsBy(m, names[1])
 	var groups []string
 	sizes := map[string]int{}
 	err = batches.Scan(ctx, func(b frame.Batch) error {
@@ -66,4 +68,10 @@ func rank(ctx context.Context, m *Model, result frame.Frame) (*Ranking, error) {
 		offer(float64(sizes[group]), func() string { return group })
 	}
 	return r, err
+}
+
+func groupsBy(m *Model, column string) bool {
+	reshaper, _ := Find[ml.Reshaper](m)
+	grouper, ok := reshaper.(ml.Grouper)
+	return ok && grouper.GroupColumn() == column
 }

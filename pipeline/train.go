@@ -34,6 +34,10 @@ func (f *File) Train(ctx context.Context) (*Run, error) {
 	ctx = ml.WithObserver(ctx, observer)
 
 	began := time.Now()
+	f, err := f.joined(ctx, allRows)
+	if err != nil {
+		return nil, err
+	}
 	data, skipped, err := readSource(ctx, f.Data)
 	if err != nil {
 		return nil, err
@@ -74,7 +78,7 @@ func (f *File) Train(ctx context.Context) (*Run, error) {
 		if kept, err = fitted.output.Count(ctx); err == nil {
 			warnOfLostRows(ctx, record.Rows, kept, "training rows")
 		}
-	} else if !mines(run.Model) {
+	} else if fitted.vertices && !mines(run.Model) {
 		run.Result = &fitted.output
 		record.Result, err = rank(ctx, run.Model, fitted.output)
 	}

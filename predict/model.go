@@ -56,6 +56,10 @@ func (m *Model) Transform(ctx context.Context, f frame.Frame) (frame.Frame, erro
 	if f, _, err = reshaper.Reshape(ctx, f); err != nil {
 		return f, fmt.Errorf("%s: %w", m.Stages[len(rows.Stages)].Name, err)
 	}
+	if ops, err := rows.ops(m.Input); err == nil && len(rest.Stages) > 0 && len(m.Training) > 0 { // the rest too may do without labels
+		trained, _ := m.Input.After(ops)
+		rest.Input, rest.Training = reshaper.Output(trained), m.Training
+	}
 	return rest.Transform(ctx, f)
 }
 

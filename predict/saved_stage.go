@@ -9,6 +9,9 @@ import (
 	"github.com/goml/goml/ml"
 )
 
+// SQLPackage registers SQLTransformer. It links SQLite, so only the programs that need it import it.
+const SQLPackage = "github.com/goml/goml/sql"
+
 // A savedStage is a stage as the model file holds it.
 type savedStage struct {
 	Name, Type string
@@ -37,7 +40,9 @@ func encodeStage(t ml.Transformer) (s savedStage, err error) {
 // decode names its errors for the stage that s is, or is a part of.
 func (s savedStage) decode(name string) (ml.Transformer, error) {
 	kind, _ := ml.Lookup(s.Type)
-	if kind.Role != ml.RoleModel && kind.Role != ml.RoleTransformer {
+	if kind.Role == "" && (s.Type == "SQLTransformer" || s.Type == "SQLReshaper") {
+		return nil, fmt.Errorf("stage %s is SQL; add import _ %q to the program", name, SQLPackage)
+	} else if kind.Role != ml.RoleModel && kind.Role != ml.RoleTransformer {
 		return nil, fmt.Errorf("stage %s has the unknown type %q; use a later release, or import the package that registers it", name, s.Type)
 	}
 	v := reflect.New(kind.Type)

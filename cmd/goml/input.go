@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,11 +12,17 @@ import (
 )
 
 // inputFlags say how a command reads its INPUT.
-type inputFlags struct{ pipeline.Input }
+type inputFlags struct {
+	pipeline.Input
+	sources []string
+	cmd     *cobra.Command
+}
 
 func (f *inputFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Format, "format", "", "INPUT's format, if its name does not tell, as with - for standard input (default: the training data's)")
 	cmd.Flags().StringVar(&f.Query, "query", "", queryUsage)
+	f.cmd = cmd
+	cmd.Flags().StringArrayVar(&f.sources, "source", nil, "NAME=FILE: join this file instead of the rows that the model keeps of that source; may be repeated")
 	cmd.Flags().StringVar(&f.Rejects, "rejects", "", "skip bad rows, and list them in this .csv, .tsv, .jsonl or .parquet file")
 }
 
@@ -35,8 +42,24 @@ func (f *inputFlags) load(folder, input, output string) (*pipeline.Run, error) {
 		return nil, usageError{errors.New("the output would replace the rejects; give -o another file")}
 	}
 	run, err := pipeline.LoadRun(folder)
-	if err == nil {
-		run.Input = f.Input
+	if err != nil {
+		return nil, err
 	}
-	return run, err
+	for _, given := range f.sources {
+		name, file, ok := strings.Cut(given, "=")
+		if !ok {
+			return nil, usageError{errors.New("--source: give NAME=FILE")}
+		} else if err := checkOutput(output, file); err != nil {
+			return nil, usageError{err}
+		}
+		source, err := pipeline.SourceAt(file)
+		if err == nil {
+			err = run.Rejoin(f.cmd.Context(), name, source)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	run.Input = f.Input
+	return run, nil
 }

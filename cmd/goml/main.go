@@ -68,7 +68,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 			return err
 		},
 	}
-	root.AddCommand(initCommand(), trainCommand(), importCommand(), predictCommand(), evaluateCommand(), recommendCommand(), serveCommand(), streamCommand(), plotCommand(), benchCommand(), validateCommand(), stagesCommand(), schemaCommand())
+	root.AddCommand(initCommand(), trainCommand(), importCommand(), predictCommand(), evaluateCommand(), recommendCommand(), serveCommand(), sqlCommand(), streamCommand(), plotCommand(), benchCommand(), validateCommand(), stagesCommand(), schemaCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/spf13/cobra"
+
+	"github.com/goml/goml/datasets"
+	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/vfs"
+	"github.com/goml/goml/ml"
+	"github.com/goml/goml/pipeline"
+	"github.com/goml/goml/sql"
+)
+
+func sqlCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "sql QUERY FILE... [-o FILE]",
+		Short: "Query data files in Spark's SQL",
+		Long: `Query data files in Spark's SQL.
+
+A file's table has its name up to the first dot, with _ for what is neither a
+letter nor a digit, or the name that NAME=FILE gives. The first is also __THIS__.`,
+		Example: `  goml sql 'SELECT region, avg(total) AS mean FROM orders GROUP BY region' orders.csv`,
+		Args:    arguments(1, 1000),
+	}
+	var engine engineFlags
+	engine.add(cmd)
+	flags := cmd.Flags()
+	output := flags.StringP("output", "o", "", "a .csv, .tsv, .jsonl or .parquet file (default: a table on a terminal, else CSV on standard output)")
+	bundled := flags.StringArray("dataset", nil, "a bundled dataset, such as penguins, as a table of that name; may be repeated")
+	overrides := flags.StringArray("set", nil, "say how to read the files, as in data.options.sep=';' or data.format=json; may be repeated")
+	shown := flags.Uint("rows", 40, "the most rows to show on a terminal")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := (sql.SQLTransformer{Statement: args[0]}).Validate(); err != nil {
+			return usageError{err}
+		}
+		tables, err := tablesOf(args[1:], *bundled, *overrides, *output)
+		if err != nil {
+			return err
+		}
+		return engine.on(cmd, func(ctx context.Context) error {
+			frames := map[string]frame.Frame{}
+			for i, t := range tables {
+				data, bad, err := datasets.OpenCounted(ctx, t.source)
+				if err != nil {
+					return err
+				} else if bad.Count > 0 {
+					ml.Warn(ctx, "%s", bad)
+				}
+				if frames[t.name] = data; i == 0 && !strings.EqualFold(t.name, sql.This) {
+					frames[sql.This] = data
+				}
+			}
+			result, err := sql.Query(ctx, args[0], frames)
+			switch out := cmd.OutOrStdout(); {
+			case err != nil:
+				return err
+			case *output != "":
+				return datasets.Write(ctx, result, *output)
+			case isTerminal(out):
+				return printRows(ctx, out, result, int(*shown))
+			default:
+				return datasets.WriteTo(ctx, result, out, "csv")
+			}
+		})
+	}
+	return cmd
+}
+
+type namedSource struct {
+	name   string
+	source datasets.Source
+}
+
+func tablesOf(files, bundled, overrides []string, output string) (tables []namedSource, _ error) {
+	given, other := regexp.MustCompile(`^([\pL_][\pL\pN_]*)=(.+)$`), regexp.MustCompile(`[^\pL\pN]`)
+	for _, file := range files {
+		stem, _, _ := strings.Cut(path.Base(filepath.ToSlash(file)), ".")
+		name := other.ReplaceAllString(stem, "_")
+		if _, err := vfs.Lstat(file); err != nil && given.MatchString(file) { // a folder may be called year=2024
+			name, file, _ = strings.Cut(file, "=")
+		}
+		if err := checkOutput(output, file); err != nil {
+			return nil, usageError{err}
+		}
+		source, err := pipeline.SourceAt(file, overrides...)
+		if err != nil {
+			return nil, err
+		}
+		tables = append(tables, namedSource{name, source})
+	}
+	for _, name := range bundled {
+		tables = append(tables, namedSource{name, datasets.Source{Dataset: name}})
+	}
+	taken := map[string]bool{}
+	for _, t := range tables {
+		if taken[strings.ToLower(t.name)] {
+			return nil, usageError{fmt.Errorf("two tables would be called %s; give one as NAME=FILE", t.name)}
+		}
+		taken[strings.ToLower(t.name)] = true
+	}
+	return tables, nil
+}
+
+// printRows prints a frame's first rows as a table, and how many it has.
+func printRows(ctx context.Context, w io.Writer, data frame.Frame, most int) error {
+	rows, count := [][]string{data.Schema().Names()}, 0
+	err := data.RDD().Scan(ctx, func(b frame.Batch) error {
+		for i := range min(b.Len, most-count) {
+			row := make([]string, len(b.Cols))
+			for j := range row {
+				row[j] = shortCell(b.Cols[j].Value(i))
+			}
+			rows = append(rows, row)
+		}
+		count += b.Len
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if table(w, rows); count > most {
+		fmt.Fprintf(w, "The first %d of %s rows; --rows shows more, and -o writes them all.\n", most, humanize.Comma(int64(count)))
+	} else {
+		fmt.Fprintln(w, english.Plural(count, "row", ""))
+	}
+	return nil
+}
+
+func shortCell(value any) string {
+	const widest = 60
+	switch value := value.(type) {
+	case nil:
+		return "NULL"
+	case float64:
+		return strconv.FormatFloat(value, 'g', 12, 64)
+	}
+	text := []rune(strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(fmt.Sprint(value)))
+	if len(text) > widest {
+		return string(text[:widest-1]) + "…"
+	}
+	return string(text)
+}

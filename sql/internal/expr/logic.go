@@ -1,0 +1,203 @@
+package expr
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/goml/goml/frame"
+)
+
+func defineLogic() {
+	form("= < <=", 2, 2, compare)
+	form(">", 2, 2, func(_ string, a []*Expr) *Expr { return Call("<", a[1], a[0]) })
+	form(">=", 2, 2, func(_ string, a []*Expr) *Expr { return Call("<=", a[1], a[0]) })
+	form("<=> equal_null", 2, 2, func(_ string, a []*Expr) *Expr {
+		return Call("coalesce", Call("=", a...), Call("and", Call("isnull", a[0]), Call("isnull", a[1])))
+	})
+	form("in", 2, many, among)
+	define("not", "b>b", total(func(b int64) int64 { return 1 - b }))
+	form("and", 2, 2, connective(0))
+	form("or", 2, 2, connective(1))
+	form("isnull", 1, 1, func(name string, a []*Expr) *Expr {
+		return applyToGaps(name, Bool, func(m *Machine, out *Values, in []*Values) {
+			for i := range m.n {
+				gap := in[0].Gap(i)
+				if out.Ints[i] = truth(gap == IsNull); gap > IsNull {
+					out.Gaps[i] = gap
+				}
+			}
+		}, a...)
+	})
+	form("isnotnull", 1, 1, func(_ string, a []*Expr) *Expr { return Call("not", Call("isnull", a...)) })
+	form("isnan", 1, 1, func(name string, a []*Expr) *Expr {
+		return Call("coalesce", Call("=", Coerce(a[0], Float, name), Decimal(math.NaN(), 0)), Boolean(false))
+	})
+	form("if", 3, 3, func(name string, a []*Expr) *Expr { return Case(name, a[:1], a[1:]) })
+	form("coalesce", 1, many, coalesce)
+	form("nvl ifnull", 2, 2, coalesce)
+	form("nvl2", 3, 3, func(name string, a []*Expr) *Expr { return Case(name, []*Expr{Call("isnotnull", a[0])}, a[1:]) })
+	form("nanvl", 2, 2, func(name string, a []*Expr) *Expr {
+		return Call("if", Call("isnan", a[0]), Coerce(a[1], Float, name), Coerce(a[0], Float, name))
+	})
+	form("nullif", 2, 2, func(_ string, a []*Expr) *Expr { return Call("if", Call("=", a...), NullValue(), a[0]) })
+	form("nullifzero", 1, 1, func(_ string, a []*Expr) *Expr { return Call("nullif", a[0], Integer(0)) })
+	form("zeroifnull", 1, 1, func(_ string, a []*Expr) *Expr { return Call("coalesce", a[0], Integer(0)) })
+	form("greatest least", 2, many, func(name string, a []*Expr) *Expr {
+		if text := func(e *Expr) bool { return e.Kind == Text }; slices.ContainsFunc(a, text) && Unify(name, slices.Clone(a)) != Text {
+			Refuse("%s cannot mix text with other types; use CAST", name)
+		}
+		best := a[0]
+		for _, next := range a[1:] {
+			better := Call("<", best, next)
+			if name == "least" {
+				better = Call("<", next, best)
+			}
+			best = Call("if", Call("or", Call("isnull", best), better), next, best)
+		}
+		return best
+	})
+}
+
+// compare follows Spark in that NaN equals itself and is above every other number.
+func compare(op string, args []*Expr) *Expr {
+	var run kernel
+	switch kind := Unify(op, args); {
+	case kind == Float:
+		run = comparison[float64](op)
+	case kind.InTexts() && (kind == Text || op == "="):
+		run = comparison[string](op)
+	case kind.InTexts():
+		Refuse("values of type %v have no order", kind)
+	default:
+		run = comparison[int64](op)
+	}
+	return apply(op, Bool, run, args...)
+}
+
+func comparison[T cell](op string) kernel {
+	isNaN := func(x T) bool { return x != x } //nolint:staticcheck // it is true of NaN alone
+	return func(_ *Machine, out *Values, in []*Values) {
+		a, b := cells[T](in[0]), cells[T](in[1])
+		switch op {
+		case "=":
+			for i, x := range a {
+				out.Ints[i] = truth(x == b[i]) | truth(isNaN(x) && isNaN(b[i]))
+			}
+		case "<":
+			for i, x := range a {
+				out.Ints[i] = truth(x < b[i]) | truth(isNaN(b[i]) && !isNaN(x))
+			}
+		default:
+			for i, x := range a {
+				out.Ints[i] = truth(x <= b[i]) | truth(isNaN(b[i]))
+			}
+		}
+	}
+}
+
+// among is IN. Many constants are looked up in a set.
+func among(name string, args []*Expr) *Expr {
+	const few = 4
+	kind, found, set := Unify("IN", args), Boolean(false), map[string]bool{}
+	var constants []*Expr
+	for _, e := range args[1:] {
+		if len(args) > few && e.Constant != nil && e.Constant.Gap(0) == 0 {
+			set[string(appendKey(nil, kind, e.Constant, 0))], constants = true, append(constants, e)
+		} else {
+			found = Call("or", found, Call("=", args[0], e))
+		}
+	}
+	if len(set) == 0 {
+		return found
+	}
+	return Call("or", apply(fmt.Sprint(name, keyOf("", kind, constants)), Bool, func(m *Machine, out *Values, in []*Values) {
+		for i := range out.Ints {
+			m.bytes = appendKey(m.bytes[:0], kind, in[0], i)
+			out.Ints[i] = truth(set[string(m.bytes)])
+		}
+	}, args[0]), found)
+}
+
+// connective is AND, which false decides, or OR. A fault on the right does not count if the left has decided.
+func connective(decides int64) func(string, []*Expr) *Expr {
+	return func(name string, args []*Expr) *Expr {
+		return applyToGaps(name, Bool, func(_ *Machine, out *Values, in []*Values) {
+			for i, a := range in[0].Ints {
+				switch b, left, right := in[1].Ints[i], in[0].Gap(i), in[1].Gap(i); {
+				case left|right == 0:
+					out.Ints[i] = truth(a+b+decides >= 2)
+				case left == 0 && a == decides, left == IsNull && right == 0 && b == decides:
+					out.Ints[i] = decides
+				case left > IsNull:
+					out.Gaps[i] = left
+				default:
+					out.Gaps[i] = max(left, right)
+				}
+			}
+		}, Coerce(args[0], Bool, name), Coerce(args[1], Bool, name))
+	}
+}
+
+// Condition returns e, which must be a boolean.
+func Condition(e *Expr, what string) *Expr {
+	if e.Kind != Bool && e.Kind != Null {
+		Refuse("%s needs a condition, such as x > 0, not a %v", what, e.Kind)
+	}
+	return Cast(e, Bool)
+}
+
+// Case returns the value at the first condition that holds. There is one more value, for when none does.
+func Case(what string, conditions, values []*Expr) *Expr {
+	k := len(conditions)
+	args := slices.Concat(conditions, values)
+	for i, e := range conditions {
+		args[i] = Condition(e, what)
+	}
+	kind := Unify(what, args[k:])
+	return oneOf(values, applyToGaps("case", kind, func(m *Machine, out *Values, in []*Values) {
+		for i := range m.n {
+			j := 0
+			for j < k && in[j].Gap(i) <= IsNull && (in[j].Ints[i] == 0 || in[j].Gap(i) == IsNull) {
+				j++
+			}
+			if out.set(kind, i, in[k+j], i); j < k && in[j].Gap(i) > IsNull {
+				out.Gaps[i] = in[j].Gaps[i]
+			}
+		}
+	}, args...))
+}
+
+func coalesce(name string, values []*Expr) *Expr {
+	args := slices.Clone(values)
+	kind := Unify(name, args)
+	return oneOf(values, applyToGaps("coalesce", kind, func(m *Machine, out *Values, in []*Values) {
+		for i := range m.n {
+			j := 0
+			for j < len(in)-1 && in[j].Gap(i) == IsNull {
+				j++
+			}
+			out.set(kind, i, in[j], i)
+		}
+	}, args...))
+}
+
+// oneOf gives e, which is new and has one of the values in each row, what is known of them all.
+func oneOf(values []*Expr, e *Expr) *Expr {
+	e.scale, _ = exactScale(values)
+	for _, v := range values {
+		if v.Kind == Vector {
+			e.Field = &frame.Field{Type: frame.Vector, Size: v.Field.Size}
+		}
+	}
+	return e
+}
+
+// Either returns an expression with the type of a column that has the values of a and of b.
+func Either(what string, a, b *Expr) *Expr {
+	if a.Field != nil && b.Field != nil && reflect.DeepEqual(a.Describe(""), b.Describe("")) {
+		return a
+	}
+	return coalesce(what, []*Expr{a, b})
+}

@@ -1,0 +1,219 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/AfterShip/clickhouse-sql-parser/parser"
+
+	"github.com/goml/goml/internal/suggest"
+	"github.com/goml/goml/sql/internal/expr"
+)
+
+// aggregates gives, for each of Spark's, SQLite's name for it and the least and most arguments.
+var aggregates = map[string]struct {
+	name        string
+	least, most int
+}{
+	"count": {"count", 1, 100}, "count_if": {"count_if", 1, 1}, "sum": {"sum", 1, 1}, "avg": {"avg", 1, 1}, "mean": {"avg", 1, 1},
+	"min": {"min", 1, 1}, "max": {"max", 1, 1}, "min_by": {"min_by", 2, 2}, "max_by": {"max_by", 2, 2},
+	"any": {"some", 1, 1}, "some": {"some", 1, 1}, "bool_or": {"some", 1, 1}, "every": {"every", 1, 1}, "bool_and": {"every", 1, 1},
+	"std": {"stddev_samp", 1, 1}, "stddev": {"stddev_samp", 1, 1}, "stddev_samp": {"stddev_samp", 1, 1}, "stddev_pop": {"stddev_pop", 1, 1},
+	"variance": {"var_samp", 1, 1}, "var_samp": {"var_samp", 1, 1}, "var_pop": {"var_pop", 1, 1},
+	"skewness": {"skewness_pop", 1, 1}, "kurtosis": {"kurtosis_pop", 1, 1}, "median": {"median", 1, 1}, "percentile": {"percentile_cont", 2, 2},
+	"corr": {"corr", 2, 2}, "covar_samp": {"covar_samp", 2, 2}, "covar_pop": {"covar_pop", 2, 2},
+	"first": {"first", 1, 2}, "first_value": {"first", 1, 2}, "any_value": {"first", 1, 2}, "last": {"last", 1, 2}, "last_value": {"last", 1, 2},
+	"collect_list": {"collect", 1, 1}, "array_agg": {"collect", 1, 1}, "collect_set": {"collect", 1, 1},
+}
+
+var unrepeatable = []string{"rand", "randn", "random", "uuid", "now", "current_date", "current_timestamp", "monotonically_increasing_id"}
+
+// A reduction is one call of an aggregate or window function.
+type reduction struct {
+	*compiler
+	name     string // as it was called
+	args     []*expr.Expr
+	distinct bool
+	over     string
+	uses     []*expr.Expr
+}
+
+// call plans a function. filter is the condition of FILTER, and window what follows OVER; either may be nil.
+func (c *compiler) call(n *parser.FunctionExpr, filter, window parser.Expr, s *scope) *expr.Expr {
+	name, nodes := strings.ToLower(n.Name.Name), items(n.Params)
+	_, aggregate := aggregates[name]
+	_, ranks := rankings[name]
+	switch {
+	case aggregate || ranks && window != nil:
+	case ranks:
+		expr.Refuse("%s needs a window, as in %[1]s() OVER (ORDER BY x)", name)
+	case slices.Contains(unrepeatable, name):
+		expr.Refuse("goml's SQL has no %s(), as a row must give the same result every time", name)
+	case !expr.Has(name):
+		expr.Refuse("goml's SQL has no function %.80q%s", strings.TrimPrefix(name, mark), functionHint(name))
+	case filter != nil || window != nil || n.Params.Items.HasDistinct:
+		expr.Refuse("%s is not an aggregate, and takes no DISTINCT, FILTER or OVER", name)
+	default:
+		name, nodes = withoutKeywords(name, nodes)
+		return expr.Call(name, c.expressions(nodes, s)...)
+	}
+	c.whole(c.label(n, 0))
+	if star, ok := firstOf(nodes).(*parser.Ident); ok && star.Name == "*" && name == "count" {
+		nodes[0] = &parser.NumberLiteral{Literal: "1"}
+	}
+	results := s.results
+	if window == nil { // an aggregate is of the table's columns
+		s.results = nil
+	}
+	r := &reduction{compiler: c, name: name, args: c.expressions(nodes, s), distinct: n.Params.Items.HasDistinct || name == "collect_set"}
+	var conditions []*expr.Expr
+	if filter != nil {
+		conditions = c.condition(filter, s, "FILTER")
+	}
+	s.results, r.uses = results, slices.Clone(r.args)
+	if window != nil {
+		r.window(window, s)
+	}
+	if slices.ContainsFunc(r.uses, func(e *expr.Expr) bool { return has(e, asWindow) || window == nil && has(e, asAggregate) }) {
+		expr.Refuse("%s cannot hold another aggregate or window; compute that in a subquery", name)
+	}
+	if ranks {
+		return r.ranking()
+	}
+	return r.aggregate(conditions)
+}
+
+func firstOf(nodes []parser.Expr) parser.Expr { return append(slices.Clip(nodes), nil)[0] }
+
+func functionHint(name string) string {
+	if meant, near := suggest.Nearest(name, slices.Concat(expr.Names(), slices.Sorted(maps.Keys(aggregates)))); near {
+		return "; did you mean " + meant + "?"
+	}
+	return ""
+}
+
+// withoutKeywords turns SUBSTRING(s FROM 1 FOR 2) and TRIM(BOTH 'x' FROM s) into plain calls.
+func withoutKeywords(name string, nodes []parser.Expr) (string, []parser.Expr) {
+	for {
+		switch n := firstOf(nodes).(type) {
+		case *parser.BinaryOperation:
+			if n.Operation == "FROM" || n.Operation == "FOR" {
+				nodes = append([]parser.Expr{n.LeftExpr, n.RightExpr}, nodes[1:]...)
+				continue
+			}
+		case *parser.UnaryExpr:
+			if trim := map[parser.TokenKind]string{"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}[n.Kind]; trim != "" {
+				name, nodes[0] = trim, n.Expr
+			}
+		}
+		return name, nodes
+	}
+}
+
+// of returns the term of one of SQLite's aggregates, over the reduction's window if it has one.
+func (r *reduction) of(like *expr.Expr, format string, args ...any) *expr.Expr {
+	t := term{sql: r.sprintf(format, args...) + r.over, role: asAggregate}
+	if r.over != "" {
+		t.role, t.uses = asWindow, r.uses
+	}
+	return r.term(like, t)
+}
+
+func kindOf(k expr.Kind) *expr.Expr { return expr.Input("", nil, k) }
+
+// aggregate plans Spark's aggregate of the rows that pass the conditions.
+func (r *reduction) aggregate(conditions []*expr.Expr) *expr.Expr {
+	a := aggregates[r.name]
+	expr.CheckCount(r.name, len(r.args), a.least, a.most)
+	if r.distinct && (r.over != "" || a.least > 1) {
+		expr.Refuse("%s cannot take DISTINCT here", r.name)
+	}
+	x, distinct := only(conditions, r.args[0]), map[bool]string{true: "DISTINCT "}[r.distinct]
+	switch a.name {
+	case "count":
+		if len(r.args) > 1 {
+			x = only(conditions, expr.KeyOf(r.args))
+		}
+		return r.of(kindOf(expr.Int), "count(%s%s)", distinct, r.sql(x))
+	case "count_if":
+		return r.of(kindOf(expr.Int), "count(%s%s)", distinct, r.sql(only([]*expr.Expr{x}, expr.Integer(1))))
+	case "min", "max":
+		if x.Kind == expr.List || x.Kind == expr.Vector {
+			expr.Refuse("values of type %v have no order", x.Kind)
+		}
+		return r.of(r.args[0], "%s(%s)", a.name, r.sql(x))
+	case "some", "every":
+		return r.of(kindOf(expr.Bool), "%s(%s)", map[string]string{"some": "max", "every": "min"}[a.name], r.sql(expr.Condition(x, r.name)))
+	case "first", "last", "min_by", "max_by":
+		return r.pick(a.name, conditions)
+	case "collect":
+		return r.collect(x, distinct)
+	case "sum":
+		if x.Kind == expr.Int {
+			return r.of(kindOf(expr.Int), "sum(%s%s)", distinct, r.sql(x))
+		}
+	case "percentile_cont":
+		if r.args[1].Constant == nil {
+			expr.Refuse("the share of percentile must be a constant")
+		}
+	}
+	return r.statistic(a.name, distinct, conditions)
+}
+
+// statistic plans an aggregate of floats. SQLite passes over NaN, and gives null for it. As NaN is the largest of
+// numbers, a maximum tells what the result should be.
+func (r *reduction) statistic(name, distinct string, conditions []*expr.Expr) *expr.Expr {
+	whole := true
+	for i, arg := range r.args {
+		whole = whole && arg.Kind == expr.Int
+		r.args[i] = expr.Coerce(only(conditions, arg), expr.Float, r.name)
+	}
+	float, nan := kindOf(expr.Float), expr.Decimal(math.NaN(), 0)
+	result := r.of(float, "%s(%s%s)", name, distinct, r.list(r.args))
+	if whole {
+		return result
+	}
+	x := r.args[0]
+	if len(r.args) == 2 && name != "percentile_cont" {
+		x = expr.Call("+", x, r.args[1])
+	}
+	largest := r.of(float, "max(%s)", r.sql(x))
+	if name == "sum" || name == "avg" { // infinities of both signs
+		result = expr.Call("coalesce", result, expr.Call("+", largest, nan))
+	}
+	return expr.Call("if", expr.Call("isnan", largest), nan, result)
+}
+
+// pick plans an aggregate that takes the value of one row.
+func (r *reduction) pick(name string, conditions []*expr.Expr) *expr.Expr {
+	x, order := r.args[0], ""
+	switch by := strings.HasSuffix(name, "_by"); {
+	case by:
+		order = " ORDER BY " + r.sql(only(conditions, r.args[1])) + map[string]string{"min_by": " DESC"}[name]
+		name, conditions = "last", append(conditions, expr.Call("isnotnull", r.args[1]))
+	case len(r.args) == 2 && r.args[1].Key == expr.Boolean(true).Key:
+		conditions = append(conditions, expr.Call("isnotnull", x))
+	case len(r.args) == 2 && r.args[1].Key != expr.Boolean(false).Key:
+		expr.Refuse("the second argument of %s, whether to pass over nulls, must be TRUE or FALSE", r.name)
+	}
+	if r.over == "" {
+		return r.of(x, "%s(%s%s) FILTER (WHERE %s)", name, r.sql(only(conditions, x)), order, cmp.Or(r.conditions(conditions), "1"))
+	} else if len(conditions) > 0 {
+		expr.Refuse("goml's SQL has no window for this form of %s", r.name)
+	}
+	return r.of(x, "%s_value(%s)", name, r.sql(x))
+}
+
+// collect joins packed lists of one text each.
+func (r *reduction) collect(x *expr.Expr, distinct string) *expr.Expr {
+	if x.Kind != expr.Text && x.Kind != expr.Null {
+		expr.Refuse("goml's lists hold text; give %s a CAST(… AS STRING)", r.name)
+	} else if r.over != "" {
+		expr.Refuse("goml's SQL has no window for %s", r.name)
+	}
+	// With DISTINCT there is no choice of separator, so the comma after each entry's end is taken out again.
+	return r.of(kindOf(expr.List), "replace(coalesce(group_concat(%s%s), ''), x'ff2c', x'ff')", distinct, r.sql(expr.ListOf(expr.Cast(x, expr.Text))))
+}

@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/AfterShip/clickhouse-sql-parser/parser"
+
+	"github.com/goml/goml/sql/internal/expr"
+)
+
+// following returns the set operator after a query, and the rest of their chain.
+func following(q *parser.SelectQuery) (string, *parser.SelectQuery) {
+	operators := []string{"UNION ALL", "UNION", "EXCEPT", "INTERSECT"}
+	for i, next := range []*parser.SelectQuery{q.UnionAll, q.UnionDistinct, q.Except, q.Intersect} {
+		if next != nil {
+			return operators[i], next
+		}
+	}
+	return "", nil
+}
+
+// compound plans a query with its WITH and its set operators.
+func (c *compiler) compound(q *parser.SelectQuery, s *scope) relation {
+	if q.With != nil {
+		for _, common := range q.With.CTEs {
+			s = c.common(common, s)
+		}
+	}
+	single := func(q *parser.SelectQuery) relation {
+		if q.InnerQuery != nil {
+			return c.compound(q.InnerQuery, s)
+		}
+		return c.selection(q, s)
+	}
+	op, next := following(q)
+	if next == nil {
+		return single(q)
+	}
+	c.whole(op)
+	// The parser nests the chain to the right, and gives its ORDER BY and LIMIT to the last SELECT.
+	parts, ops := []relation{single(q)}, []string{}
+	var last parser.SelectQuery
+	for ; next != nil; op, next = following(next) {
+		if q.OrderBy != nil || q.Limit != nil || next.With != nil {
+			expr.Refuse("put brackets around a query with WITH, ORDER BY or LIMIT beside %s", op)
+		}
+		q, last = next, *next
+		last.OrderBy, last.Limit = nil, nil
+		if right := single(&last); op == "INTERSECT" { // which binds closer
+			parts[len(parts)-1] = c.combine(parts[len(parts)-1], op, right)
+		} else {
+			parts, ops = append(parts, right), append(ops, op)
+		}
+	}
+	all := parts[0]
+	for i, op := range ops {
+		all = c.combine(all, op, parts[i+1])
+	}
+	all = c.derived(all, "("+all.sql+")")
+	result := &scope{outer: s}
+	result.enter(all.columns)
+	limit, _ := c.limit(q.Limit)
+	all.sql = c.sprintf("SELECT %s FROM %s%s%s", c.selecting(all.columns), all.sql, c.orderBy(c.order(q.OrderBy, all.columns, result)), limit)
+	return all
+}
+
+// combine joins two queries by a set operator, with their columns cast to common types.
+func (c *compiler) combine(a relation, op string, b relation) relation {
+	if len(a.columns) != len(b.columns) {
+		expr.Refuse("the two sides of %s have %d and %d columns", op, len(a.columns), len(b.columns))
+	}
+	a, b = c.derived(a, "("+a.sql+")"), c.derived(b, "("+b.sql+")")
+	columns := slices.Clone(a.columns)
+	for i := range columns {
+		pair := []*expr.Expr{a.columns[i].value, b.columns[i].value}
+		columns[i].value = expr.Either(op, pair[0], pair[1])
+		expr.Unify(op, pair)
+		a.columns[i].value, b.columns[i].value = pair[0], pair[1]
+	}
+	return relation{columns: columns, sql: c.sprintf("SELECT %s FROM %s %s SELECT %s FROM %s", c.selecting(a.columns), a.sql, op, c.selecting(b.columns), b.sql)}
+}
+
+// common returns the scope in which a common table expression is known. It sees no column around it, nor itself.
+func (c *compiler) common(n *parser.CTEStmt, s *scope) *scope {
+	name, isName := n.Expr.(*parser.Ident)
+	q, isQuery := n.Alias.(*parser.SelectQuery)
+	if !isName || !isQuery {
+		expr.Refuse("write WITH name AS (SELECT …), and name its columns in the SELECT")
+	}
+	var planned *relation
+	table := fmt.Sprint("w", c.id())
+	return &scope{outer: s, queries: map[string]func() relation{strings.ToLower(name.Name): func() relation {
+		if c.rowWise {
+			return c.compound(q, s.closed())
+		}
+		if planned == nil {
+			planned = new(c.compound(q, s.closed()))
+			c.with = append(c.with, c.sprintf("%s AS (%s)", table, planned.sql))
+		}
+		return c.derived(*planned, table)
+	}}}
+}
+
+// closed returns the scope without its columns.
+func (s *scope) closed() *scope {
+	if s == nil {
+		return nil
+	}
+	return &scope{outer: s.outer.closed(), queries: s.queries}
+}
+
+// subquery returns a query inside an expression: in the given format or else, as the right side of IN, with member.
+func (c *compiler) subquery(n *parser.SubQuery, s *scope, format string, member *expr.Expr) *expr.Expr {
+	c.whole("a subquery outside FROM")
+	s.borrowed = nil
+	r := c.compound(n.Select, s)
+	like, t := expr.Input("", nil, expr.Bool), term{role: asSubquery, uses: s.borrowed}
+	switch exists := strings.HasPrefix(format, "EXISTS"); {
+	case !exists && len(r.columns) != 1:
+		expr.Refuse("a subquery in an expression must give one column, not %d", len(r.columns))
+	case member != nil:
+		r = c.derived(r, "("+r.sql+")")
+		pair := []*expr.Expr{member, r.columns[0].value}
+		if expr.Unify("IN", pair); has(member, asAggregate, asWindow) {
+			expr.Refuse("an aggregate or a window cannot stand before IN (SELECT …); compute it in a subquery")
+		}
+		t.sql, t.uses = c.sprintf("(%s IN (SELECT %s FROM %s))", c.sql(pair[0]), c.sql(pair[1]), r.sql), append(t.uses, member)
+		return c.term(like, t)
+	case !exists:
+		like = r.columns[0].value
+	}
+	t.sql = c.sprintf(format, r.sql)
+	return c.term(like, t)
+}

@@ -1,0 +1,128 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/goml/goml/sql/internal/expr"
+)
+
+// A term is the source of an input that SQLite computes.
+type term struct {
+	sql  string
+	role role
+	uses []*expr.Expr // what a window or subquery takes from the query around it
+}
+
+type role int
+
+const (
+	asColumn role = iota
+	asAggregate
+	asWindow
+	asSubquery
+)
+
+// term returns an input like e.
+func (c *compiler) term(like *expr.Expr, t term) *expr.Expr { return like.Alike(t.sql, &t) }
+
+// has reports whether e holds a term with one of the roles, outside its subqueries.
+func has(e *expr.Expr, roles ...role) bool {
+	return slices.ContainsFunc(e.Inputs(), func(in *expr.Expr) bool {
+		t, ok := in.Source.(*term)
+		return ok && (slices.Contains(roles, t.role) || t.role == asWindow && slices.ContainsFunc(t.uses, func(e *expr.Expr) bool { return has(e, roles...) }))
+	})
+}
+
+// sprintf writes some of SQLite's text, and keeps count of it.
+func (c *compiler) sprintf(format string, args ...any) string {
+	text := fmt.Sprintf(format, args...)
+	if c.bytes += len(text); c.bytes > maxSQL {
+		expr.Refuse("the statement is too long, with its names written out")
+	}
+	return text
+}
+
+// scanOf returns the scan that all e's inputs are from, if there is one.
+func scanOf(e *expr.Expr) (scan *Scan) {
+	for _, in := range e.Inputs() {
+		cell, _ := in.Source.(Cell)
+		if cell.scan == nil || scan != nil && scan != cell.scan {
+			return nil
+		}
+		scan = cell.scan
+	}
+	return scan
+}
+
+// sql returns e for SQLite: a parameter, a column of a scan, a term, or a function of those.
+func (c *compiler) sql(e *expr.Expr) string {
+	if t, ok := e.Source.(*term); ok {
+		return t.sql
+	}
+	if scan := scanOf(e); scan != nil {
+		at, ok := scan.at[e.Key]
+		if !ok && (scan.computes || e.Source != nil) {
+			at, ok = len(scan.Columns), true
+			scan.at[e.Key], scan.Columns = at, append(scan.Columns, c.compile(e))
+		}
+		if ok {
+			return c.sprintf("s%d.c%d", scan.id, at)
+		}
+	}
+	at, known := c.names[e.Key]
+	if e.Constant != nil {
+		if !known {
+			at, c.Constants = len(c.Constants), append(c.Constants, e)
+		}
+		c.names[e.Key] = at
+		return c.sprintf("?%d", at+1)
+	}
+	if !known {
+		at, c.Functions = len(c.Functions), append(c.Functions, c.compile(e))
+	}
+	c.names[e.Key] = at
+	return c.sprintf("f%d(%s)", at, c.list(c.Functions[at].Inputs))
+}
+
+func (c *compiler) list(all []*expr.Expr) string {
+	texts := make([]string, len(all))
+	for i, e := range all {
+		texts[i] = c.sql(e)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// conditions leaves comparisons to SQLite, which can then join by an index. As NaN is a text to it, and so above every
+// number, its answers are Spark's.
+func (c *compiler) conditions(all []*expr.Expr) string {
+	texts := make([]string, len(all))
+	for i, e := range all {
+		if e.Op == "=" || e.Op == "<" || e.Op == "<=" {
+			texts[i] = c.sprintf("%s %s %s", c.sql(e.Args[0]), e.Op, c.sql(e.Args[1]))
+		} else {
+			texts[i] = c.sql(e)
+		}
+	}
+	return strings.Join(texts, " AND ")
+}
+
+// derived returns the relation of a query that stands in FROM. from is its name, or its text in brackets.
+func (c *compiler) derived(r relation, from string) relation {
+	table := fmt.Sprint("q", c.id())
+	r.columns, r.sql, r.scan = slices.Clone(r.columns), c.sprintf("%s AS %s", from, table), nil
+	for i, col := range r.columns {
+		r.columns[i].value = c.term(col.value, term{sql: fmt.Sprintf("%s.c%d", table, i)})
+	}
+	return r
+}
+
+// selecting returns the start of a query whose columns are c0, c1 and so on.
+func (c *compiler) selecting(columns []column) string {
+	texts := make([]string, len(columns))
+	for i, col := range columns {
+		texts[i] = fmt.Sprintf("%s AS c%d", c.sql(col.value), i)
+	}
+	return strings.Join(texts, ", ")
+}

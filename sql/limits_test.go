@@ -1,0 +1,118 @@
+package sql
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/check"
+)
+
+func faultOf(ctx context.Context, statement string, data frame.Frame) error {
+	result, err := transform(ctx, SQLTransformer{Statement: statement}, data)
+	if fault := answerOf(ctx, result, err).Error; fault != "" {
+		return errors.New(fault)
+	}
+	return nil
+}
+
+func TestRefusals(t *testing.T) {
+	t.Chdir(t.TempDir())
+	data := frameOf(orders(9))
+	for statement, cause := range map[string]string{
+		"ATTACH 'x.db' AS x":                                               "must be a query",
+		"VACUUM INTO 'x.db'":                                               "must be a query",
+		"PRAGMA temp_store = FILE":                                         "must be a query",
+		"SELECT 1; ATTACH 'x.db' AS x":                                     "give one statement",
+		"WITH a AS (SELECT 1) DELETE FROM a":                               "out of place",
+		"SELECT load_extension('x')":                                       "no function",
+		"SELECT readfile('x')":                                             "no function",
+		"SELECT * FROM pragma_database_list":                               "no table",
+		"SELECT * FROM sqlite_master":                                      "no table",
+		"SELECT * FROM 'x.csv'":                                            "can open no file",
+		"SELECT * FROM csv.`x.csv`":                                        "can open no file",
+		"SELECT * FROM file('x.csv')":                                      "can open no file",
+		"SELECT id FROM __THIS__ INTO OUTFILE x":                           "out of place",
+		"WITH RECURSIVE a AS (SELECT 1) SELECT * FROM a":                   "come to an end",
+		"WITH a AS (SELECT * FROM a) SELECT * FROM a":                      `no table "a"`,
+		"SELECT rand() FROM __THIS__":                                      "same result every time",
+		"SELECT 2 ^ 3":                                                     "pow(a, b)",
+		"SELECT totl FROM __THIS__":                                        `did you mean "total"`,
+		"SELECT uper(zone) FROM __THIS__":                                  "did you mean upper",
+		"SELECT id,\n  zone zone zone FROM __THIS__":                       `line 2, column 13: "zone" is out of place`,
+		"SELECT 'a FROM __THIS__":                                          "line 1, column 8: the quote ' is not closed",
+		"SELECT (id FROM __THIS__":                                         `"FROM" is out of place`,
+		"SELECT id +":                                                      "ends too soon",
+		"SELECT *, id FROM __THIS__":                                       `two columns "id"`,
+		"SELECT zone, id FROM __THIS__ GROUP BY zone":                      "id is neither in GROUP BY",
+		"SELECT true = id IN (1) FROM __THIS__":                            "put brackets",
+		"SELECT total / items AS x FROM __THIS__":                          `row 1: column "x": division by zero`,
+		"SELECT sum(total / items) AS x FROM __THIS__":                     `row 1: column "total": in an expression of it: division by zero`,
+		"SELECT 1 / min(items) AS x FROM __THIS__":                         "division by zero",
+		"SELECT sum(id * 1000) AS x FROM __THIS__":                         "does not fit a BIGINT",
+		"SELECT vector[50] FROM __THIS__":                                  "size 50 has no entry 50",
+		"SELECT repeat(zone, 1e9) AS x FROM __THIS__":                      "too much text",
+		"SELECT lpad('a', 2000000000, 'é') AS x":                           "too much text",
+		"SELECT " + strings.Repeat("(", 200) + "1":                         "nest over 100",
+		"SELECT " + strings.Repeat("1+", 1<<17) + "1":                      "KB long",
+		"SELECT id" + strings.Repeat("+id", 25000) + " AS x FROM __THIS__": "over 20000 parts",
+	} {
+		check.Error(t, faultOf(t.Context(), statement, data), cause)
+	}
+}
+
+// doubling returns a statement in which each of n names uses the one before twice.
+func doubling(first, next string, n int) string {
+	for i := range n {
+		first += fmt.Sprintf(next, i, i+1)
+	}
+	return first
+}
+
+func TestWorkAndMemoryAreBounded(t *testing.T) {
+	defer func(steps, bytes int64) { leastSteps, leastBytes = steps, bytes }(leastSteps, leastBytes)
+	leastSteps, leastBytes = 500_000, 4<<20
+	const cross = " FROM __THIS__ a, __THIS__ b, __THIS__ c, __THIS__ d, __THIS__ e, __THIS__ f"
+	data := frameOf(orders(40))
+	for statement, cause := range map[string]string{
+		"SELECT count(*) AS n" + cross:                                                                                                   "steps, the limit",
+		"SELECT max(length(repeat(a.zone || b.zone, 99999))) AS n" + cross:                                                               "steps, the limit",
+		"SELECT repeat('x', 9999) AS s" + cross:                                                                                          "too much memory",
+		"SELECT repeat('x', 9999) AS s" + cross + " ORDER BY a.id":                                                                       "too much memory",
+		doubling("SELECT zone AS s0", ", s%[1]d || s%[1]d AS s%d", 60) + " FROM __THIS__":                                                "too much text",
+		doubling("WITH t0 AS (SELECT id FROM __THIS__)", ", t%[2]d AS (SELECT a.id FROM t%[1]d a, t%[1]d b)", 60) + " SELECT * FROM t60": "",
+	} {
+		check.Error(t, faultOf(t.Context(), statement, data), cause)
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	_, err := Query(ctx, "SELECT count(*) AS n FROM t a, t b, t c, t d, t e", map[string]frame.Frame{"t": frameOf(orders(999))})
+	if !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// No statement may panic, nor have SQLite refuse the query that was written for it.
+func FuzzStatement(f *testing.F) {
+	for i, a := range sparkAnswers() {
+		if i%8 == 0 || !strings.HasSuffix(a.SQL, " as y from t") {
+			f.Add(a.SQL)
+		}
+	}
+	tables := sparkTables()
+	f.Fuzz(func(t *testing.T, statement string) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		result, err := Query(ctx, statement, tables)
+		if fault := answerOf(ctx, result, err).Error; strings.Contains(fault, "sqlite3") {
+			t.Error(fault)
+		}
+	})
+}

@@ -1,0 +1,151 @@
+package sql
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/goml/goml/frame"
+	"github.com/goml/goml/rdd"
+	"github.com/goml/goml/sql/internal/expr"
+	"github.com/goml/goml/sql/internal/plan"
+)
+
+func init() { rdd.Register[rowQuery]() }
+
+// A rowQuery is a row-wise statement on a table of any name.
+type rowQuery struct{ statement, table string }
+
+func (q rowQuery) Bind(in frame.Schema) ([]frame.Op, error) {
+	statement, err := plan.Parse(q.statement)
+	if err != nil {
+		return nil, err
+	}
+	p, err := statement.RowWise([]plan.Table{{Name: q.table, Schema: in}})
+	if err != nil {
+		return nil, err
+	}
+	return rowOps(p, in), nil
+}
+
+// rowOps returns the ops of a row-wise plan. A column that is kept needs none. Each condition that AND joins is an op
+// of its own, so that scoring can do without one on the label.
+func rowOps(p *plan.Plan, in frame.Schema) (ops []frame.Op) {
+	for _, filter := range p.Filters {
+		ops = append(ops, filterOp(filter))
+	}
+	var names []string
+	var replacing []frame.Op
+	given, stays, lastRead := frame.IndexOf(in.Names()), map[string]bool{}, map[string]int{}
+	for _, col := range p.Columns {
+		if names, stays[col.Name] = append(names, col.Name), true; col.Kept {
+			continue
+		}
+		op := opOf(col.Program, col.Name)
+		if _, taken := given[col.Name]; !taken {
+			ops = append(ops, op)
+			continue
+		}
+		for _, name := range op.In {
+			lastRead[name] = len(replacing)
+		}
+		replacing = append(replacing, op)
+	}
+	// A column replaces its namesake only once nothing more reads that.
+	var moves []frame.Op
+	for i, op := range replacing {
+		if name := op.Out.Name; lastRead[name] <= i {
+			op.Replaces = name
+		} else {
+			aside := "\x00" + name
+			moves = append(moves, frame.Op{In: []string{aside}, Out: op.Out, Replaces: name, Apply: copyColumn}, frame.Op{Replaces: aside})
+			op.Out.Name = aside
+		}
+		ops = append(ops, op)
+	}
+	for _, f := range in {
+		if !stays[f.Name] {
+			moves = append(moves, frame.Op{Replaces: f.Name})
+		}
+	}
+	ops = append(ops, moves...)
+	if out, _ := in.After(ops); !slices.Equal(out.Names(), names) {
+		ops = append(ops, frame.Op{Order: names})
+	}
+	return ops
+}
+
+// allRows returns the numbers from 0 to at least n.
+func allRows(n int) []int32 {
+	if usual := usualRows(); n <= len(usual) {
+		return usual[:n]
+	}
+	return countTo(n)
+}
+
+var usualRows = sync.OnceValue(func() []int32 { return countTo(frame.MaxBatchRows) })
+
+func countTo(n int) []int32 {
+	rows := make([]int32, n)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+func copyColumn(out *frame.Column, in []*frame.Column, n int) error {
+	out.Take(in[0], allRows(n))
+	return nil
+}
+
+func filterOp(program *expr.Program) frame.Op {
+	op := opOf(program, "")
+	op.Out, op.Filter = frame.Field{}, true
+	return op
+}
+
+// opOf returns the op of a column. Without a name, it is that of a condition, in which null is false.
+func opOf(program *expr.Program, name string) frame.Op {
+	op := frame.Op{Out: program.Result.Describe(name), Apply: copyColumn}
+	for _, in := range program.Inputs {
+		op.In = append(op.In, in.Field.Name)
+	}
+	if program.Result.Source != nil && name != "" {
+		return op
+	}
+	machines := sync.Pool{New: func() any { return program.NewMachine() }}
+	op.Apply = func(out *frame.Column, in []*frame.Column, n int) error {
+		m := machines.Get().(*expr.Machine)
+		defer machines.Put(m)
+		expr.Begin(out, program.Result, n)
+		for from := 0; from < n; from += expr.MaxRows {
+			to := min(from+expr.MaxRows, n)
+			for k, input := range program.Inputs {
+				m.In[k].Read(input.Kind, in[k], from, to)
+			}
+			values, row, err := m.Run(to - from)
+			if err != nil {
+				return faultIn(program, name, from+row, err)
+			}
+			expr.Append(out, from, program.Result, values, to-from)
+		}
+		if expr.Finish(out, n); name == "" {
+			for i, null := range out.Nulls {
+				out.Bools[i] = out.Bools[i] && !null
+			}
+		}
+		return nil
+	}
+	return op
+}
+
+// faultIn returns the error of a row. One that is in no named column is put down to the first column that is read.
+func faultIn(program *expr.Program, name string, row int, err error) error {
+	switch {
+	case name != "":
+		return frame.BadCell(row, name, "%v", err)
+	case len(program.Inputs) > 0:
+		return frame.BadCell(row, program.Inputs[0].Field.Name, "in an expression of it: %v", err)
+	}
+	return fmt.Errorf("in a constant: %w", err)
+}
