@@ -2,42 +2,47 @@ package graph
 
 import (
 	"context"
+	"iter"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/graph/internal/ids"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/rdd"
 )
-
-var leastNeighbor = DefineMessages("graph.components", Spread[None](Min[int32]))
 
 // Components returns g with the smallest id of each vertex's connected component, whatever the edges' directions.
 //
-// Each round joins every vertex's component with the least of its neighbours'. Two rounds at least halve the number
-// of unfinished components, however deep the graph. The history's objective is the number of components so far.
+// It takes one pass, however deep the graph: each task joins the ends of its edges into sets, and those are joined in
+// turn. The history's objective is the number of components.
 func Components[K ID, V, E any](ctx context.Context, g Graph[K, V, E]) (Graph[K, K, E], ml.History, error) {
-	both := g.Unweighted().Undirected()
-	defer both.hold()()
-	component := forest(ids.UpTo[int32](len(g.IDs())))
 	record := ml.NewRecorder(ctx, 0)
-	var inbox Inbox[int32]
-	for round, count := 1, len(component); ; round++ {
-		if err := AggregateMessages(ctx, WithValues(both, []int32(component)), leastNeighbor, &inbox); err != nil {
-			return Graph[K, K, E]{}, ml.History{}, err
-		}
-		joined := 0
-		for v, least := range inbox.Messages {
-			if inbox.Received[v] && component.join(int32(v), least) {
-				joined++
+	parents, err := rdd.Merge(ctx, forests(g.Unweighted().edges), func(a, b []int32) []int32 {
+		for v, parent := range b {
+			if parent != int32(v) {
+				forest(a).join(int32(v), parent)
 			}
 		}
-		component.flatten()
-		count -= joined
-		record.Add(ml.Step{Iteration: round, Objective: float64(count), StepSize: float64(joined), Metrics: map[string]float64{"messages": float64(inbox.Count)}})
-		if joined == 0 {
-			return withIDs(g, component), record.Converged("no components were joined"), nil
-		}
+		return a
+	})
+	if err != nil {
+		return Graph[K, K, E]{}, ml.History{}, err
 	}
+	count := forest(parents).flatten()
+	record.Add(ml.Step{Iteration: 1, Objective: float64(count), StepSize: float64(len(parents) - count)})
+	return withIDs(g, parents), record.Converged("every edge's ends are joined"), nil
 }
+
+var forests = rdd.Define("graph.components", func(a adjacency[None]) rdd.RDD[[]int32] {
+	return rdd.ReducePartitions(ids.Grouped(a.blocks), func(_ *rdd.Task, in iter.Seq[Block[None]]) ([]int32, error) {
+		sets := forest(ids.UpTo[int32](a.ranges.vertices()))
+		for b := range in {
+			for dst, e := range b.All() {
+				sets.join(dst, b.Sources[e])
+			}
+		}
+		return sets, nil
+	})
+})
 
 // withIDs returns g with the id of the given vertex on each.
 func withIDs[K ID, V, E any](g Graph[K, V, E], numbers []int32) Graph[K, K, E] {
@@ -55,18 +60,19 @@ func (f forest) root(v int32) int32 {
 	return v
 }
 
-// join reports whether a and b were in different sets.
-func (f forest) join(a, b int32) bool {
+func (f forest) join(a, b int32) {
 	a, b = f.root(a), f.root(b)
 	f[max(a, b)] = min(a, b)
-	return a != b
 }
 
-// flatten makes every parent a root.
-func (f forest) flatten() {
+// flatten makes every parent a root, and returns the number of those.
+func (f forest) flatten() (roots int) {
 	for v, parent := range f {
-		f[v] = f[parent]
+		if f[v] = f[parent]; parent == int32(v) {
+			roots++
+		}
 	}
+	return roots
 }
 
 func init() {
