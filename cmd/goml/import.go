@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -17,8 +18,22 @@ import (
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/vfs"
 	"github.com/goml/goml/pipeline"
+	"github.com/goml/goml/predict"
 	"github.com/goml/goml/sparkml"
 )
+
+// suggestImport names the remedy if a folder that was given as a run looks like one that Spark saved.
+func suggestImport(err error) error {
+	absent, ok := errors.AsType[*fs.PathError](err)
+	if !ok || filepath.Base(absent.Path) != predict.FileName {
+		return err
+	}
+	folder := strings.TrimSuffix(absent.Path, predict.FileName)
+	if _, notSparks := vfs.Stat(folder + "metadata"); notSparks != nil {
+		return err
+	}
+	return fmt.Errorf("%w; if Spark saved this model, goml import makes a run of it", err)
+}
 
 func importCommand() *cobra.Command {
 	cmd := &cobra.Command{

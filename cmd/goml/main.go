@@ -89,7 +89,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintf(stderr, "goml: %s\nRun '%s --help' for usage.\n", printable(err.Error()), cmd.CommandPath())
 		return 2
 	}
-	fmt.Fprintln(stderr, "goml:", printable(err.Error()))
+	fmt.Fprintln(stderr, "goml:", printable(suggestImport(err).Error()))
 	return 1
 }
 
