@@ -113,12 +113,20 @@ func (c *Cluster) greet(ctx context.Context, workers int) error {
 			return fmt.Errorf("the worker binary is %s, but the driver is %s; build both from one source", theirs, source)
 		}
 		if has := strings.Split(sets, " "); !slices.Contains(has, kernel.Active()) {
-			if err := kernel.Use(has[len(has)-1]); err != nil {
+			if err := kernel.Use(widestShared(kernel.Available(), has)); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// widestShared returns the last of our kernel sets that is also theirs. Two architectures share only the first.
+func widestShared(ours, theirs []string) string {
+	for len(ours) > 1 && !slices.Contains(theirs, ours[len(ours)-1]) {
+		ours = ours[:len(ours)-1]
+	}
+	return ours[len(ours)-1]
 }
 
 // muster brings the placement up to date with the executors, and waits while there is none.
