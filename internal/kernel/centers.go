@@ -43,7 +43,7 @@ func (c *Centers) Nearest(best []int32, second []float32, x []float64, rows []in
 			left[i] = int32(i)
 		}
 	}
-	if c.grid != nil && active != plain { // plain Go multiplies pairs no faster
+	if c.grid != nil && (active == avx2 || active == avx512) { // the others multiply pairs no faster
 		left = c.grid.nearest(work, best, second, x, left)
 	}
 	if c.screen == nil {

@@ -1,4 +1,4 @@
-// Package kernel holds goml's hot loops, in three sets: plain Go, AVX2 with
+// Package kernel holds goml's hot loops, in four sets: plain Go, NEON, AVX2 with
 // FMA, and AVX-512. The widest that the processor has is used, unless the
 // environment variable GOML_KERNELS or [Use] names another.
 //
@@ -21,32 +21,39 @@ import (
 	"strings"
 )
 
-// A set is one implementation of every kernel. A processor that can run a set
-// can run those before it.
+// A set is one implementation of every kernel.
 type set int
 
 const (
 	plain set = iota
+	neon
 	avx2
 	avx512
 )
 
 var (
-	setNames = [...]string{plain: "plain", avx2: "avx2", avx512: "avx512"}
+	setNames = [...]string{plain: "plain", neon: "neon", avx2: "avx2", avx512: "avx512"}
 
-	// How many float64 and float32 values make a vector.
-	setLanes       = [...]int{plain: 1, avx2: 4, avx512: 8}
-	setSingleLanes = [...]int{plain: 1, avx2: 8, avx512: 16}
+	// How many float64 and float32 values make a vector. One of NEON's is a pair of registers.
+	setLanes       = [...]int{plain: 1, neon: 4, avx2: 4, avx512: 8}
+	setSingleLanes = [...]int{plain: 1, neon: 8, avx2: 8, avx512: 16}
 
-	active = widest()
-	errEnv = useEnv()
+	runnable = detect() // the sets that this processor can run, widest last
+	active   = runnable[len(runnable)-1]
+	errEnv   = useEnv()
 )
 
 // Active returns the name of the set in use.
 func Active() string { return setNames[active] }
 
 // Available returns the names of the sets this processor can run, widest last.
-func Available() []string { return slices.Clone(setNames[:widest()+1]) }
+func Available() []string {
+	var names []string
+	for _, s := range runnable {
+		names = append(names, setNames[s])
+	}
+	return names
+}
 
 // Use selects a set by name. No kernel may be running, and matrices laid out
 // with [Pad] must be built again.
@@ -55,7 +62,7 @@ func Use(name string) error {
 	if i < 0 {
 		return fmt.Errorf("no kernel set %q on this machine; use one of %s", name, strings.Join(Available(), ", "))
 	}
-	active = set(i)
+	active = runnable[i]
 	return nil
 }
 

@@ -108,9 +108,12 @@ func TestChoosingASet(t *testing.T) {
 			t.Errorf("asked for %s, got %s, %v", name, Active(), err)
 		}
 	}
-	for _, name := range append([]string{"sse"}, setNames[widest()+1:]...) {
+	for _, name := range append([]string{"sse"}, setNames[:]...) {
+		if slices.Contains(Available(), name) {
+			continue
+		}
 		t.Setenv("GOML_KERNELS", name)
-		if err := useEnv(); err == nil || !strings.Contains(err.Error(), name) || active != widest() {
+		if err := useEnv(); err == nil || !strings.Contains(err.Error(), name) || active != runnable[len(runnable)-1] {
 			t.Errorf("asked for %s, got %s, %v", name, Active(), err)
 		}
 	}

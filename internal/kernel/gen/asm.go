@@ -14,9 +14,10 @@ const cacheLine = 64
 
 // A set is an instruction set.
 type set struct {
-	name      string
-	size      int // bytes in a vector
-	registers int
+	name, arch string
+	size       int  // bytes in a vector
+	registers  int  // how many vectors they hold
+	masks      bool // whether a mask is a bit for each lane, and not a vector
 }
 
 // lanes is the number of float64 values in a vector.

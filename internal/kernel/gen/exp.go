@@ -32,7 +32,7 @@ func (a *asm) polynomial(x []vec, degree int, coefficient func(i int) float64) [
 	p := each(len(x), func(int) vec { return a.load(a.constant(coefficient(degree)), nil) })
 	for i := degree - 1; i >= 0; i-- {
 		for u := range x {
-			a.VFMADD213PD(a.constant(coefficient(i)), x[u], p[u])
+			p[u] = a.multiplyAdd(p[u], x[u], a.constant(coefficient(i)))
 		}
 	}
 	return p

@@ -14,6 +14,7 @@ import (
 // between the sets.
 
 func (a *asm) wide() bool { return a.size == 64 }
+func (a *asm) arm() bool  { return a.arch == "arm64" }
 
 func (a *asm) vector() vec {
 	if a.wide() {
@@ -26,6 +27,17 @@ func (a *asm) vector() vec {
 func (a *asm) apply(op func(...operand.Op), second, first operand.Op) vec {
 	v := a.vector()
 	op(second, first, v)
+	return v
+}
+
+// multiplyAdd returns v·factor + c, and may overwrite v. NEON can only overwrite the addend.
+func (a *asm) multiplyAdd(v, factor vec, c mem) vec {
+	if a.arm() {
+		sum := a.load(c, nil)
+		a.VFMADD231PD(v, factor, sum)
+		return sum
+	}
+	a.VFMADD213PD(c, factor, v)
 	return v
 }
 
@@ -80,11 +92,18 @@ type mask reg.Register
 
 // firstLanes returns the mask of n−skip lanes, from none to all.
 func (a *asm) firstLanes(n gp, skip int) mask {
+	if a.arm() {
+		bits, k := a.GP64(), a.K()
+		a.MOVQ(imm(1<<a.lanes()-1), bits)
+		a.BZHIQ(a.address(at(n).Offset(-skip)), bits, bits)
+		a.KMOVQ(bits, k)
+		return k
+	}
 	words := append(slices.Repeat([]uint64{math.MaxUint64}, a.lanes()), make([]uint64, a.lanes())...)
 	table := a.address(a.table("masks", words))
 	a.SUBQ(a.times(n, 8), table)
 	v := a.load(at(table).Offset(a.size+8*skip), nil)
-	if !a.wide() {
+	if !a.masks {
 		return v
 	}
 	k := a.K()
@@ -98,7 +117,7 @@ func (a *asm) load(from mem, m mask) vec {
 	switch {
 	case m == nil:
 		a.VMOVUPD(from, v)
-	case a.wide():
+	case a.masks:
 		a.VMOVUPD_Z(from, m, v)
 	default:
 		a.VMASKMOVPD(from, m, v)
@@ -118,7 +137,7 @@ func (a *asm) store(v vec, to mem, m mask) {
 	switch {
 	case m == nil:
 		a.VMOVUPD(v, to)
-	case a.wide():
+	case a.masks:
 		a.VMOVUPD(v, m, to)
 	default:
 		a.VMASKMOVPD(v, m, to)
