@@ -21,8 +21,8 @@ func TestCut(t *testing.T) {
 				for i, count := range counts {
 					cell := cells[i*width:]
 					left.Rows, left.Weight, left.Sum = left.Rows+cell[0], left.Weight+cell[at], left.Sum+cell[at+1]
-					right := c.AllWeight - left.Weight
-					gain := math.Pow(left.Sum-left.Weight*c.Mean, 2) / (left.Weight * right)
+					d, right := left.Sum-left.Weight*c.Mean, c.AllWeight-left.Weight
+					gain := d * d / (left.Weight * right)
 					if count > 0 && gain > wantGain && min(left.Rows, c.AllRows-left.Rows) >= c.MinRows && min(left.Weight, right) >= c.MinWeight {
 						want, wantGain = i, gain
 					}
