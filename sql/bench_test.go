@@ -13,6 +13,7 @@ func BenchmarkStatement(b *testing.B) {
 	const rows = 200_000
 	data := check.Must(frameOf(orders(rows)).Select("id", "zone", "items", "total", "late")).Cache()
 	defer data.Unpersist()
+	check.Must(data.Count(b.Context()))
 	for _, c := range [][2]string{
 		{"arithmetic", "SELECT *, total / (items + 1) AS each FROM __THIS__"},
 		{"text", "SELECT *, CASE WHEN total > 9 THEN 'dear' ELSE 'cheap' END AS band, upper(substr(late, 1, 2)) AS tag FROM __THIS__ WHERE items IN (1, 3)"},

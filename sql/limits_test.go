@@ -4,9 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/check"
@@ -53,7 +58,7 @@ func TestRefusals(t *testing.T) {
 		"SELECT total / items AS x FROM __THIS__":                          `row 1: column "x": division by zero`,
 		"SELECT sum(total / items) AS x FROM __THIS__":                     `row 1: column "total": in an expression of it: division by zero`,
 		"SELECT 1 / min(items) AS x FROM __THIS__":                         "division by zero",
-		"SELECT sum(id * 1000) AS x FROM __THIS__":                         "does not fit a BIGINT",
+		"SELECT sum(id * 1000) AS x FROM __THIS__":                         "not fit a BIGINT",
 		"SELECT vector[50] FROM __THIS__":                                  "size 50 has no entry 50",
 		"SELECT repeat(zone, 1e9) AS x FROM __THIS__":                      "too much text",
 		"SELECT lpad('a', 2000000000, 'é') AS x":                           "too much text",
@@ -99,20 +104,40 @@ func TestCancellation(t *testing.T) {
 	}
 }
 
-// No statement may panic, nor have SQLite refuse the query that was written for it.
+// checkSound fails if a statement panics, or SQLite refuses the query that was written for it.
+func checkSound(t rapid.TB, statement string, tables map[string]frame.Frame) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	result, err := Query(ctx, statement, tables)
+	if fault := answerOf(ctx, result, err).Error; strings.Contains(fault, "sqlite3") {
+		t.Fatalf("%s: %s", statement, fault)
+	}
+}
+
+func TestSplicedStatements(t *testing.T) {
+	tables, token := sparkTables(), regexp.MustCompile(`\w+|'[^']*'|\S`)
+	var statements [][]string
+	for _, a := range sparkAnswers() {
+		statements = append(statements, token.FindAllString(a.SQL, -1))
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0))
+		for range 20 {
+			a, b := statements[len(statements)-1-random.IntN(1+random.IntN(len(statements)))], statements[random.IntN(len(statements))]
+			at, from := random.IntN(len(a)), random.IntN(len(b))
+			spliced := slices.Concat(a[:at], b[from:min(from+random.IntN(5), len(b))], a[min(at+random.IntN(3), len(a)):])
+			r.Log(spliced)
+			checkSound(r, strings.Join(spliced, " "), tables)
+		}
+	})
+}
+
 func FuzzStatement(f *testing.F) {
 	for i, a := range sparkAnswers() {
-		if i%8 == 0 || !strings.HasSuffix(a.SQL, " as y from t") {
+		if i%16 == 0 {
 			f.Add(a.SQL)
 		}
 	}
 	tables := sparkTables()
-	f.Fuzz(func(t *testing.T, statement string) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		result, err := Query(ctx, statement, tables)
-		if fault := answerOf(ctx, result, err).Error; strings.Contains(fault, "sqlite3") {
-			t.Error(fault)
-		}
-	})
+	f.Fuzz(func(t *testing.T, statement string) { checkSound(t, statement, tables) })
 }

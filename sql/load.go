@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,9 @@ func (db *database) load(ctx context.Context, id int, scan *plan.Scan, from sour
 	if err != nil {
 		return err
 	}
+	if scan.Combines {
+		table.combiner = expr.NewCombiner(scan.Columns, scan.Folds)
+	}
 	runner, at, left := filter.NewRunner(), frame.IndexOf(in.Names()), scan.Limit
 	machines, values := make([]*expr.Machine, len(scan.Columns)), make([]*expr.Values, len(scan.Columns))
 	for k, program := range scan.Columns {
@@ -65,6 +69,7 @@ func (db *database) load(ctx context.Context, id int, scan *plan.Scan, from sour
 	given := allowance{}
 	err = from(ctx, columns, func(b frame.Batch) (err error) {
 		given.add(b)
+		db.allow(scan.Table, given)
 		if b, err = runner.Run(b); err != nil {
 			return err
 		}
@@ -78,10 +83,11 @@ func (db *database) load(ctx context.Context, id int, scan *plan.Scan, from sour
 				if values[k], row, err = machines[k].Run(n); err != nil {
 					return b.Origin.Locate(faultIn(program, "", from+row, err))
 				}
+				db.steps, machines[k].Work = db.steps+machines[k].Work, 0
 			}
-			if db.allow(scan.Table, given); ctx.Err() != nil {
-				return ctx.Err()
-			} else if err := table.insert(values, n); err != nil {
+			if err := cmp.Or(ctx.Err(), db.spent()); err != nil {
+				return err
+			} else if err := table.add(values, n); err != nil {
 				return err
 			}
 			left -= int64(n)
@@ -91,17 +97,18 @@ func (db *database) load(ctx context.Context, id int, scan *plan.Scan, from sour
 		}
 		return nil
 	})
-	if errors.Is(err, errEnough) {
-		return nil
+	if err != nil && !errors.Is(err, errEnough) {
+		return err
 	}
-	return err
+	return table.flush()
 }
 
 // An inserter adds rows to a table, many at a time.
 type inserter struct {
 	columns   []*expr.Program
 	many, one *sqlite3.Stmt
-	rows      int // of many
+	rows      int            // of many
+	combiner  *expr.Combiner // may be nil
 }
 
 func (db *database) create(id int, columns []*expr.Program) (*inserter, error) {
@@ -123,6 +130,24 @@ func (db *database) create(id int, columns []*expr.Program) (*inserter, error) {
 		t.many, _, err = db.Prepare(insert + strings.Repeat(", "+row, t.rows-1))
 	}
 	return t, err
+}
+
+func (t *inserter) add(values []*expr.Values, n int) error {
+	const mostCells = 1 << 20 // that wait to be combined with more
+	if t.combiner == nil {
+		return t.insert(values, n)
+	} else if err := t.combiner.Add(values, n); err != nil || t.combiner.Rows*len(values) < mostCells {
+		return err
+	}
+	return t.flush()
+}
+
+func (t *inserter) flush() error {
+	if t.combiner == nil {
+		return nil
+	}
+	defer t.combiner.Clear()
+	return t.insert(t.combiner.Columns, t.combiner.Rows)
 }
 
 func (t *inserter) insert(values []*expr.Values, n int) error {

@@ -136,7 +136,41 @@ func opOf(program *expr.Program, name string) frame.Op {
 		}
 		return nil
 	}
+	if len(program.Inputs) == 1 && program.Inputs[0].Kind == expr.Text {
+		op.Apply = byDistinctText(op.Apply)
+	}
 	return op
+}
+
+type application = func(out *frame.Column, in []*frame.Column, n int) error
+
+// byDistinctText computes a function of one text column once for each entry of its dictionary, where those are few.
+func byDistinctText(apply application) application {
+	return func(out *frame.Column, in []*frame.Column, n int) error {
+		text := in[0]
+		null := len(text.Dict)
+		if 2*null >= n || null == 0 {
+			return apply(out, in, n)
+		}
+		entries := frame.Column{Type: frame.Text, Dict: text.Dict, Codes: append(countTo(null), 0), Nulls: append(make([]bool, null), true)}
+		var results frame.Column
+		if apply(&results, []*frame.Column{&entries}, null+1) != nil { // perhaps of an entry that no row has
+			return apply(out, in, n)
+		}
+		rows := text.Codes[:n]
+		if len(text.Nulls) > 0 {
+			rows = slices.Clone(rows)
+			for i, isNull := range text.Nulls {
+				if isNull {
+					rows[i] = int32(null)
+				}
+			}
+		}
+		if out.Take(&results, rows); !slices.Contains(out.Nulls, true) {
+			out.Nulls = out.Nulls[:0]
+		}
+		return nil
+	}
 }
 
 // faultIn returns the error of a row. One that is in no named column is put down to the first column that is read.

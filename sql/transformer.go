@@ -216,7 +216,9 @@ func (r SQLReshaper) Reshape(ctx context.Context, data frame.Frame) (frame.Frame
 		return frame.Frame{}, ml.History{}, err
 	}
 	for _, lost := range p.Lost {
-		ml.Warn(ctx, "the result has no column %q, as the input has no %q", lost[0], lost[1])
+		if lost[0] != lost[1] {
+			ml.Warn(ctx, "the result has no column %q, as the input has no %q", lost[0], lost[1])
+		}
 	}
 	tables := []source{sourceOf(data)}
 	for _, table := range r.Tables {

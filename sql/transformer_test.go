@@ -4,9 +4,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"reflect"
+	"slices"
+	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/check"
@@ -227,4 +232,46 @@ func TestDamagedSource(t *testing.T) {
 		_, err := stage.Bind(in)
 		check.Error(t, err, "zones in the model is damaged")
 	}
+}
+
+// Rows are combined before SQLite groups them, and a text's function is computed for each distinct one. A subquery
+// with a LIMIT rules out both.
+func TestShortCutsChangeNothing(t *testing.T) {
+	type cells struct {
+		K *int64
+		X *float64
+		S *string
+	}
+	cell := rapid.Custom(func(r *rapid.T) cells {
+		return cells{
+			rapid.Ptr(rapid.Int64Range(-1, 2), true).Draw(r, "k"),
+			rapid.Ptr(rapid.SampledFrom([]float64{0, 0.5, -2, 8, math.Inf(1), math.Inf(-1), math.NaN()}), true).Draw(r, "x"),
+			rapid.Ptr(rapid.SampledFrom([]string{"", "a", "É", "7"}), true).Draw(r, "s"),
+		}
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		batches := check.Must(frameOf(rapid.SliceOfN(cell, 0, 40).Draw(r, "rows")).RDD().Collect(t.Context()))
+		for _, b := range batches {
+			s, dict := &b.Cols[2], []string{"", "a", "É", "7", "unused"}
+			for i, code := range s.Codes {
+				s.Codes[i] = int32(slices.Index(dict, s.Dict[code]))
+			}
+			s.Dict = dict
+		}
+		tables := map[string]frame.Frame{"t": frame.FromBatches(frameOf([]cells{}).Schema(), batches)}
+		statement := rapid.SampledFrom([]string{
+			"SELECT k, count(*), count(x), sum(x), avg(x), min(x), max(x), min(s), sum(k), count(DISTINCT s) FROM %s GROUP BY k ORDER BY k",
+			"SELECT x, s, avg(k), count_if(k > 0), max(k) FILTER (WHERE s > '') FROM %s GROUP BY 1, 2 ORDER BY 1, 2",
+			"SELECT sum(x), median(k), count(*) FROM %s", "SELECT DISTINCT s, x FROM %s ORDER BY s, x",
+			"SELECT upper(s), nvl(s, 'none'), split(s, 'a'), try_cast(s AS INT) FROM %s WHERE s IS NULL OR s <> 'a'",
+			"SELECT k IN (9, 8, 7, 6, 5, 4, 3, 2, NULL, 1), if(s = 'unused', int(s), 0) FROM %s",
+		}).Draw(r, "statement")
+		on := func(table string) string {
+			result, err := Query(t.Context(), fmt.Sprintf(statement, table), tables)
+			return fmt.Sprint(answerOf(t.Context(), result, err))
+		}
+		if got, want := on("t"), on("(SELECT * FROM t LIMIT 99)"); got != want || !strings.HasPrefix(got, "{  [") {
+			r.Fatalf("got %s, want %s", got, want)
+		}
+	})
 }

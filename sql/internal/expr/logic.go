@@ -22,11 +22,14 @@ func defineLogic() {
 	form("or", 2, 2, connective(1))
 	form("isnull", 1, 1, func(name string, a []*Expr) *Expr {
 		return applyToGaps(name, Bool, func(m *Machine, out *Values, in []*Values) {
-			for i := range m.n {
-				gap := in[0].Gap(i)
+			clear(out.Ints)
+			for i, gap := range in[0].Gaps {
 				if out.Ints[i] = truth(gap == IsNull); gap > IsNull {
 					out.Gaps[i] = gap
 				}
+			}
+			if len(m.faults) == 0 {
+				out.Gaps = out.Gaps[:0]
 			}
 		}, a...)
 	})
@@ -99,10 +102,10 @@ func comparison[T cell](op string) kernel {
 
 // among is IN. Many constants are looked up in a set.
 func among(name string, args []*Expr) *Expr {
-	const few = 4
-	kind, found, set := Unify("IN", args), Boolean(false), map[string]bool{}
+	const few = 8
+	kind, found, set := Unify("IN", args), Call("=", args[0], args[1]), map[string]bool{}
 	var constants []*Expr
-	for _, e := range args[1:] {
+	for _, e := range args[2:] {
 		if len(args) > few && e.Constant != nil && e.Constant.Gap(0) == 0 {
 			set[string(appendKey(nil, kind, e.Constant, 0))], constants = true, append(constants, e)
 		} else {
@@ -124,6 +127,13 @@ func among(name string, args []*Expr) *Expr {
 func connective(decides int64) func(string, []*Expr) *Expr {
 	return func(name string, args []*Expr) *Expr {
 		return applyToGaps(name, Bool, func(_ *Machine, out *Values, in []*Values) {
+			if len(in[0].Gaps)+len(in[1].Gaps) == 0 {
+				for i, a := range in[0].Ints {
+					out.Ints[i] = (a + in[1].Ints[i] + decides) >> 1
+				}
+				out.Gaps = out.Gaps[:0]
+				return
+			}
 			for i, a := range in[0].Ints {
 				switch b, left, right := in[1].Ints[i], in[0].Gap(i), in[1].Gap(i); {
 				case left|right == 0:

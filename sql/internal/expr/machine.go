@@ -58,7 +58,7 @@ func Compile(e *Expr) *Program {
 type Machine struct {
 	// In is for the caller to fill, in the order of the program's inputs.
 	In []Values
-	// Work grows by about one for each value, and each 16 bytes of text, that is read or made.
+	// Work grows with the values and text that are read and made, by one in about the time of a step of SQLite's.
 	Work int64
 
 	program   *Program
@@ -107,7 +107,7 @@ func (m *Machine) Run(n int) (result *Values, row int, err error) {
 		}
 	}
 	m.filled, result = n, &m.registers[p.result]
-	m.Work += int64(len(p.steps)*(n+given/16) + (room-m.room)/16)
+	m.Work += int64(len(p.steps)*(1+n/8+given/64) + (room-m.room)/16)
 	if len(m.faults) > 0 {
 		for i, gap := range result.Gaps {
 			if gap > IsNull {

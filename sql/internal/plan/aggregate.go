@@ -2,14 +2,10 @@ package plan
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/AfterShip/clickhouse-sql-parser/parser"
-
-	"github.com/goml/goml/internal/suggest"
 	"github.com/goml/goml/sql/internal/expr"
 )
 
@@ -29,8 +25,6 @@ var aggregates = map[string]struct {
 	"collect_list": {"collect", 1, 1}, "array_agg": {"collect", 1, 1}, "collect_set": {"collect", 1, 1},
 }
 
-var unrepeatable = []string{"rand", "randn", "random", "uuid", "now", "current_date", "current_timestamp", "monotonically_increasing_id"}
-
 // A reduction is one call of an aggregate or window function.
 type reduction struct {
 	*compiler
@@ -39,78 +33,42 @@ type reduction struct {
 	distinct bool
 	over     string
 	uses     []*expr.Expr
+	scan     *Scan // that has its rows, if one does
+	folds    bool  // whether the scan computes its argument, and may sum it
 }
 
-// call plans a function. filter is the condition of FILTER, and window what follows OVER; either may be nil.
-func (c *compiler) call(n *parser.FunctionExpr, filter, window parser.Expr, s *scope) *expr.Expr {
-	name, nodes := strings.ToLower(n.Name.Name), items(n.Params)
-	_, aggregate := aggregates[name]
-	_, ranks := rankings[name]
-	switch {
-	case aggregate || ranks && window != nil:
-	case ranks:
-		expr.Refuse("%s needs a window, as in %[1]s() OVER (ORDER BY x)", name)
-	case slices.Contains(unrepeatable, name):
-		expr.Refuse("goml's SQL has no %s(), as a row must give the same result every time", name)
-	case !expr.Has(name):
-		expr.Refuse("goml's SQL has no function %.80q%s", strings.TrimPrefix(name, mark), functionHint(name))
-	case filter != nil || window != nil || n.Params.Items.HasDistinct:
-		expr.Refuse("%s is not an aggregate, and takes no DISTINCT, FILTER or OVER", name)
-	default:
-		name, nodes = withoutKeywords(name, nodes)
-		return expr.Call(name, c.expressions(nodes, s)...)
+// place finds out whether the scan of the SELECT can do a part of an aggregate that reads the given expressions.
+func (r *reduction) place(reads []*expr.Expr, s *scope) {
+	var inputs []*expr.Expr
+	for _, e := range reads {
+		inputs = append(inputs, e.Inputs()...)
 	}
-	c.whole(c.label(n, 0))
-	if star, ok := firstOf(nodes).(*parser.Ident); ok && star.Name == "*" && name == "count" {
-		nodes[0] = &parser.NumberLiteral{Literal: "1"}
-	}
-	results := s.results
-	if window == nil { // an aggregate is of the table's columns
-		s.results = nil
-	}
-	r := &reduction{compiler: c, name: name, args: c.expressions(nodes, s), distinct: n.Params.Items.HasDistinct || name == "collect_set"}
-	var conditions []*expr.Expr
-	if filter != nil {
-		conditions = c.condition(filter, s, "FILTER")
-	}
-	s.results, r.uses = results, slices.Clone(r.args)
-	if window != nil {
-		r.window(window, s)
-	}
-	if slices.ContainsFunc(r.uses, func(e *expr.Expr) bool { return has(e, asWindow) || window == nil && has(e, asAggregate) }) {
-		expr.Refuse("%s cannot hold another aggregate or window; compute that in a subquery", name)
-	}
-	if ranks {
-		return r.ranking()
-	}
-	return r.aggregate(conditions)
-}
-
-func firstOf(nodes []parser.Expr) parser.Expr { return append(slices.Clip(nodes), nil)[0] }
-
-func functionHint(name string) string {
-	if meant, near := suggest.Nearest(name, slices.Concat(expr.Names(), slices.Sorted(maps.Keys(aggregates)))); near {
-		return "; did you mean " + meant + "?"
-	}
-	return ""
-}
-
-// withoutKeywords turns SUBSTRING(s FROM 1 FOR 2) and TRIM(BOTH 'x' FROM s) into plain calls.
-func withoutKeywords(name string, nodes []parser.Expr) (string, []parser.Expr) {
-	for {
-		switch n := firstOf(nodes).(type) {
-		case *parser.BinaryOperation:
-			if n.Operation == "FROM" || n.Operation == "FOR" {
-				nodes = append([]parser.Expr{n.LeftExpr, n.RightExpr}, nodes[1:]...)
-				continue
-			}
-		case *parser.UnaryExpr:
-			if trim := map[parser.TokenKind]string{"BOTH": "trim", "LEADING": "ltrim", "TRAILING": "rtrim"}[n.Kind]; trim != "" {
-				name, nodes[0] = trim, n.Expr
-			}
+	for outer := s.outer; outer != nil; outer = outer.outer {
+		if borrowed := keysOf(outer.borrowed); slices.ContainsFunc(inputs, func(e *expr.Expr) bool { return borrowed[e.Key] }) {
+			expr.Refuse("%s in a subquery cannot use a column of the query around it", r.name)
 		}
-		return name, nodes
 	}
+	if s.scan == nil {
+		return
+	}
+	r.scan, r.folds = s.scan, s.scan.computes && !r.distinct && slices.Contains([]string{"count", "count_if", "sum", "avg", "min", "max"}, aggregates[r.name].name) &&
+		!slices.ContainsFunc(inputs, func(e *expr.Expr) bool { return scanOf(e) != s.scan })
+	s.scan.counts = s.scan.counts || !r.folds && !r.distinct
+}
+
+// folded returns the argument of an aggregate, which the scan may have applied already to some of the rows.
+func (r *reduction) folded(x *expr.Expr, how expr.Fold) string {
+	if r.folds {
+		return r.scanned(r.scan, x, how)
+	}
+	return r.sql(x)
+}
+
+func (r *reduction) count(x *expr.Expr, distinct string) *expr.Expr {
+	if r.folds {
+		return r.of(kindOf(expr.Int), "coalesce(sum(%s), 0)", r.folded(expr.Cast(expr.Call("isnotnull", x), expr.Int), expr.AsSum))
+	}
+	return r.of(kindOf(expr.Int), "count(%s%s)", distinct, r.sql(x))
 }
 
 // of returns the term of one of SQLite's aggregates, over the reduction's window if it has one.
@@ -137,14 +95,14 @@ func (r *reduction) aggregate(conditions []*expr.Expr) *expr.Expr {
 		if len(r.args) > 1 {
 			x = only(conditions, expr.KeyOf(r.args))
 		}
-		return r.of(kindOf(expr.Int), "count(%s%s)", distinct, r.sql(x))
+		return r.count(x, distinct)
 	case "count_if":
-		return r.of(kindOf(expr.Int), "count(%s%s)", distinct, r.sql(only([]*expr.Expr{x}, expr.Integer(1))))
+		return r.count(only([]*expr.Expr{x}, expr.Integer(1)), distinct)
 	case "min", "max":
 		if x.Kind == expr.List || x.Kind == expr.Vector {
 			expr.Refuse("values of type %v have no order", x.Kind)
 		}
-		return r.of(r.args[0], "%s(%s)", a.name, r.sql(x))
+		return r.of(r.args[0], "%s(%s)", a.name, r.folded(x, map[string]expr.Fold{"min": expr.AsMin, "max": expr.AsMax}[a.name]))
 	case "some", "every":
 		return r.of(kindOf(expr.Bool), "%s(%s)", map[string]string{"some": "max", "every": "min"}[a.name], r.sql(expr.Condition(x, r.name)))
 	case "first", "last", "min_by", "max_by":
@@ -153,11 +111,11 @@ func (r *reduction) aggregate(conditions []*expr.Expr) *expr.Expr {
 		return r.collect(x, distinct)
 	case "sum":
 		if x.Kind == expr.Int {
-			return r.of(kindOf(expr.Int), "sum(%s%s)", distinct, r.sql(x))
+			return r.of(kindOf(expr.Int), "sum(%s%s)", distinct, r.folded(x, expr.AsSum))
 		}
 	case "percentile_cont":
-		if r.args[1].Constant == nil {
-			expr.Refuse("the share of percentile must be a constant")
+		if share := expr.Coerce(r.args[1], expr.Float, r.name).Constant; share == nil || share.Gap(0) != 0 || !(share.Floats[0] >= 0 && share.Floats[0] <= 1) {
+			expr.Refuse("the share of percentile must be a constant from 0 to 1")
 		}
 	}
 	return r.statistic(a.name, distinct, conditions)
@@ -172,15 +130,22 @@ func (r *reduction) statistic(name, distinct string, conditions []*expr.Expr) *e
 		r.args[i] = expr.Coerce(only(conditions, arg), expr.Float, r.name)
 	}
 	float, nan := kindOf(expr.Float), expr.Decimal(math.NaN(), 0)
-	result := r.of(float, "%s(%s%s)", name, distinct, r.list(r.args))
+	x, first := r.args[0], r.folded(r.args[0], expr.AsSum)
+	var result *expr.Expr
+	switch {
+	case len(r.args) == 2:
+		if result = r.of(float, "%s(%s)", name, r.list(r.args)); name != "percentile_cont" {
+			first = r.sql(expr.Call("+", x, r.args[1]))
+		}
+	case r.folds && name == "avg":
+		result = expr.Call("/", r.of(float, "sum(%s)", first), r.count(x, ""))
+	default:
+		result = r.of(float, "%s(%s%s)", name, distinct, first)
+	}
 	if whole {
 		return result
 	}
-	x := r.args[0]
-	if len(r.args) == 2 && name != "percentile_cont" {
-		x = expr.Call("+", x, r.args[1])
-	}
-	largest := r.of(float, "max(%s)", r.sql(x))
+	largest := r.of(float, "max(%s)", first)
 	if name == "sum" || name == "avg" { // infinities of both signs
 		result = expr.Call("coalesce", result, expr.Call("+", largest, nan))
 	}

@@ -130,9 +130,13 @@ type Scan struct {
 	Filters []*expr.Program
 	Columns []*expr.Program
 	Limit   int64 // the rows that are enough
+	// Combines says that the result is the same if rows are first combined, by the Folds of the Columns.
+	Combines bool
+	Folds    []expr.Fold
 
 	id       int
 	computes bool // whether expressions may be added
+	counts   bool // whether an aggregate needs every row as it is
 	at       map[uint64]int
 }
 

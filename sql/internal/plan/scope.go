@@ -81,6 +81,7 @@ type scope struct {
 	queries map[string]func() relation
 	windows map[string]*parser.WindowExpr
 	from    []column
+	scan    *Scan // if FROM is just that
 	columns directory
 	aliases directory // of the SELECT list, which come after the columns
 	results directory // those that come before them, as in ORDER BY

@@ -30,6 +30,7 @@ func (c *compiler) selection(q *parser.SelectQuery, outer *scope) relation {
 		c.whole("a SELECT without FROM")
 	}
 	s.enter(from.columns)
+	s.scan = from.scan
 	var where []*expr.Expr
 	if q.Where != nil {
 		where = c.condition(q.Where.Expr, s, "WHERE")
@@ -74,10 +75,13 @@ func (c *compiler) selection(q *parser.SelectQuery, outer *scope) relation {
 		checkGrouped(order.keys, valuesOf(columns), from.columns, "is in ORDER BY, but not in the SELECT DISTINCT list")
 	}
 	limit, enough := c.limit(q.Limit)
-	if scan := from.scan; scan != nil && grouped {
-		scan.computes = false
-	} else if scan != nil && scan.computes && !q.HasDistinct && q.OrderBy == nil && !slices.ContainsFunc(results, func(e *expr.Expr) bool { return has(e, asWindow) }) {
-		scan.Limit = enough
+	if scan := from.scan; scan != nil {
+		windowed := slices.ContainsFunc(results, func(e *expr.Expr) bool { return has(e, asWindow) })
+		if scan.computes && !grouped && !windowed && !q.HasDistinct && q.OrderBy == nil {
+			scan.Limit = enough
+		}
+		scan.Combines = grouped && !scan.counts || !grouped && q.HasDistinct && !windowed
+		scan.computes = scan.computes && !grouped // HAVING may leave a group out
 	}
 	list := c.selecting(columns)
 	if q.HasDistinct {

@@ -62,13 +62,8 @@ func (c *compiler) sql(e *expr.Expr) string {
 		return t.sql
 	}
 	if scan := scanOf(e); scan != nil {
-		at, ok := scan.at[e.Key]
-		if !ok && (scan.computes || e.Source != nil) {
-			at, ok = len(scan.Columns), true
-			scan.at[e.Key], scan.Columns = at, append(scan.Columns, c.compile(e))
-		}
-		if ok {
-			return c.sprintf("s%d.c%d", scan.id, at)
+		if _, has := scan.at[e.Key]; has || scan.computes || e.Source != nil {
+			return c.scanned(scan, e, expr.AsKey)
 		}
 	}
 	at, known := c.names[e.Key]
@@ -84,6 +79,17 @@ func (c *compiler) sql(e *expr.Expr) string {
 	}
 	c.names[e.Key] = at
 	return c.sprintf("f%d(%s)", at, c.list(c.Functions[at].Inputs))
+}
+
+// scanned returns the column of a scan that holds e.
+func (c *compiler) scanned(scan *Scan, e *expr.Expr, fold expr.Fold) string {
+	key := e.Key + uint64(fold)<<32
+	at, has := scan.at[key]
+	if !has {
+		at, scan.Columns, scan.Folds = len(scan.Columns), append(scan.Columns, c.compile(e)), append(scan.Folds, fold)
+		scan.at[key] = at
+	}
+	return c.sprintf("s%d.c%d", scan.id, at)
 }
 
 func (c *compiler) list(all []*expr.Expr) string {
