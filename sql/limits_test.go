@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/check"
 )
@@ -105,8 +103,8 @@ func TestCancellation(t *testing.T) {
 }
 
 // checkSound fails if a statement panics, or SQLite refuses the query that was written for it.
-func checkSound(t rapid.TB, statement string, tables map[string]frame.Frame) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+func checkSound(t *testing.T, statement string, tables map[string]frame.Frame) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 	defer cancel()
 	result, err := Query(ctx, statement, tables)
 	if fault := answerOf(ctx, result, err).Error; strings.Contains(fault, "sqlite3") {
@@ -120,16 +118,12 @@ func TestSplicedStatements(t *testing.T) {
 	for _, a := range sparkAnswers() {
 		statements = append(statements, token.FindAllString(a.SQL, -1))
 	}
-	rapid.Check(t, func(r *rapid.T) {
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(r, "seed"), 0))
-		for range 20 {
-			a, b := statements[len(statements)-1-random.IntN(1+random.IntN(len(statements)))], statements[random.IntN(len(statements))]
-			at, from := random.IntN(len(a)), random.IntN(len(b))
-			spliced := slices.Concat(a[:at], b[from:min(from+random.IntN(5), len(b))], a[min(at+random.IntN(3), len(a)):])
-			r.Log(spliced)
-			checkSound(r, strings.Join(spliced, " "), tables)
-		}
-	})
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 2000 { // mostly of the last, which have the clauses
+		a, b := statements[len(statements)-1-random.IntN(1+random.IntN(len(statements)))], statements[random.IntN(len(statements))]
+		at, from := random.IntN(len(a)), random.IntN(len(b))
+		checkSound(t, strings.Join(slices.Concat(a[:at], b[from:min(from+random.IntN(5), len(b))], a[min(at+random.IntN(3), len(a)):]), " "), tables)
+	}
 }
 
 func FuzzStatement(f *testing.F) {

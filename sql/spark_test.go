@@ -110,11 +110,15 @@ func (a answer) agrees(spark answer) bool {
 
 // differences are the statements on which goml knowingly departs from Spark, with a part of its answer.
 var differences = map[string]string{
-	"select ceil(100 * 0.07) as y from t":             "[y int] [[7] [7]", // a DECIMAL in Spark
-	"select date_sub(d, j) as y from t":               "2024-02-27",       // Spark takes no BIGINT here
-	"select unix_timestamp(timestamp(d)) as y from t": "-55800",           // Spark rounds a fraction before 1970 up
-	"select s like s as y from t":                     "must be a constant",
-	"select i from t where null":                      "[i int] []",
+	"select 1.0 / 3 as y from t":                           "0.3333333333333333",
+	"select case when null then 1 else 2 end as y from t":  "[[2] [2]",
+	`select 'a\n' rlike 'a$' as y from t`:                  "[[false]",
+	"select regexp_replace('baac', 'a*', '-') as y from t": "[[-b-c-]",
+	"select ceil(100 * 0.07) as y from t":                  "[y int] [[7] [7]", // a DECIMAL in Spark
+	"select date_sub(d, j) as y from t":                    "2024-02-27",       // Spark takes no BIGINT here
+	"select unix_timestamp(timestamp(d)) as y from t":      "-55800",           // Spark rounds a fraction before 1970 up
+	"select s like s as y from t":                          "must be a constant",
+	"select i from t where null":                           "[i int] []",
 }
 
 // transform applies a stage as a pipeline does.

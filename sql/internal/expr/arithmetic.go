@@ -16,24 +16,25 @@ var (
 )
 
 func defineArithmetic() {
-	operator("+ try_add", two(add), func(_ *Machine, out *Values, in []*Values) {
+	operator("+ try_add", whole('+', add), func(_ *Machine, out *Values, in []*Values) {
 		for i, x := range in[0].Floats {
 			out.Floats[i] = x + in[1].Floats[i]
 		}
 	})
-	operator("- try_subtract", two(subtract), func(_ *Machine, out *Values, in []*Values) {
+	operator("- try_subtract", whole('-', subtract), func(_ *Machine, out *Values, in []*Values) {
 		for i, x := range in[0].Floats {
 			out.Floats[i] = x - in[1].Floats[i]
 		}
 	})
-	operator("* try_multiply", two(multiply), func(_ *Machine, out *Values, in []*Values) {
+	operator("* try_multiply", whole('*', multiply), func(_ *Machine, out *Values, in []*Values) {
 		for i, x := range in[0].Floats {
 			out.Floats[i] = x * in[1].Floats[i]
 		}
 	})
 	operator("/ try_divide", nil, func(m *Machine, out *Values, in []*Values) {
+		a, r := in[0].Floats, out.Floats
 		for i, y := range in[1].Floats {
-			if out.Floats[i] = in[0].Floats[i] / y; y == 0 && out.Gap(i) == 0 {
+			if r[i] = a[i] / y; y == 0 && out.Gap(i) == 0 {
 				m.fail(out, i, errDivision)
 			}
 		}
@@ -62,8 +63,29 @@ func defineArithmetic() {
 	numeric("abs", one(func(a int64) (int64, error) { return subtract(max(a, 0), min(a, 0)) }), total(math.Abs))
 }
 
+// whole returns the kernel of + - or *. It checks each row for overflow only if some operand has over 32 bits.
+func whole(op byte, checked func(a, b int64) (int64, error)) kernel {
+	slowly := two(checked)
+	return func(m *Machine, out *Values, in []*Values) {
+		r, b, wide := out.Ints, in[1].Ints, int64(0)
+		for i, x := range in[0].Ints {
+			switch wide |= (x + 1<<31) | (b[i] + 1<<31); op {
+			case '+':
+				r[i] = x + b[i]
+			case '-':
+				r[i] = x - b[i]
+			default:
+				r[i] = x * b[i]
+			}
+		}
+		if wide>>32 != 0 {
+			slowly(m, out, in)
+		}
+	}
+}
+
 // operator defines arithmetic on two numbers. Without a kernel for whole ones, they are taken as floats.
-func operator(names string, whole, float kernel) {
+func operator(names string, ints, float kernel) {
 	symbol, _, _ := strings.Cut(names, " ")
 	form(names, 2, 2, func(name string, args []*Expr) *Expr {
 		if moved := dateArithmetic(symbol, args[0], args[1]); moved != nil {
@@ -77,8 +99,8 @@ func operator(names string, whole, float kernel) {
 		switch kind := Unify(name, args); {
 		case kind != Int && kind != Float && kind != Null:
 			Refuse("%s takes numbers, not %v; use CAST, or || to join texts", name, kind)
-		case kind == Int && whole != nil:
-			return apply(name, Int, whole, args...)
+		case kind == Int && ints != nil:
+			return apply(name, Int, ints, args...)
 		case kind != Int:
 			a, b = args[0], args[1]
 		}
@@ -142,7 +164,7 @@ func subtract(a, b int64) (int64, error) {
 
 func multiply(a, b int64) (int64, error) {
 	product := a * b
-	if a == int64(int32(a)) && b == int64(int32(b)) || a == 0 || product/a == b && (a != -1 || b != math.MinInt64) {
+	if a == 0 || product/a == b && (a != -1 || b != math.MinInt64) {
 		return product, nil
 	}
 	return 0, errOverflow

@@ -113,6 +113,13 @@ func Append(c *frame.Column, has int, e *Expr, v *Values, n int) {
 		for i, b := range v.Ints[:n] {
 			c.Bools[has+i] = b != 0
 		}
+	case Text:
+		for i, text := range v.Texts[:n] {
+			if v.Gap(i) != 0 {
+				text = ""
+			}
+			appendCode(c, text)
+		}
 	default:
 		for i := range n {
 			appendPacked(c, e.Kind, v, i)

@@ -82,19 +82,19 @@ func compare(op string, args []*Expr) *Expr {
 func comparison[T cell](op string) kernel {
 	isNaN := func(x T) bool { return x != x } //nolint:staticcheck // it is true of NaN alone
 	return func(_ *Machine, out *Values, in []*Values) {
-		a, b := cells[T](in[0]), cells[T](in[1])
+		a, b, r := cells[T](in[0]), cells[T](in[1]), out.Ints
 		switch op {
 		case "=":
 			for i, x := range a {
-				out.Ints[i] = truth(x == b[i]) | truth(isNaN(x) && isNaN(b[i]))
+				r[i] = truth(x == b[i]) | truth(isNaN(x) && isNaN(b[i]))
 			}
 		case "<":
 			for i, x := range a {
-				out.Ints[i] = truth(x < b[i]) | truth(isNaN(b[i]) && !isNaN(x))
+				r[i] = truth(x < b[i]) | truth(isNaN(b[i]) && !isNaN(x))
 			}
 		default:
 			for i, x := range a {
-				out.Ints[i] = truth(x <= b[i]) | truth(isNaN(b[i]))
+				r[i] = truth(x <= b[i]) | truth(isNaN(b[i]))
 			}
 		}
 	}

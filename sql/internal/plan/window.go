@@ -25,6 +25,9 @@ func (r *reduction) window(node parser.Expr, s *scope) {
 	text := ""
 	if w.PartitionBy != nil {
 		keys := r.expressions(items(w.PartitionBy.Expr), s)
+		if len(keys) == 0 {
+			expr.Refuse("PARTITION BY needs a column")
+		}
 		text, r.uses = "PARTITION BY "+r.list(keys), append(r.uses, keys...)
 	}
 	order := r.order(w.OrderBy, nil, s)
