@@ -142,7 +142,7 @@ func (v *view) programFor(read frame.Schema) (*program, error) {
 	}
 	var key []byte
 	for _, f := range read {
-		key = append(key, f.Type[0])
+		key = append(append(key, f.Type...), ',')
 	}
 	return v.others.get(string(key), func() (*program, error) {
 		in := slices.Clone(v.in)

@@ -149,3 +149,11 @@ func BenchmarkQuery(b *testing.B) {
 		check.Must(query(url, "SELECT * FROM t"))
 	}
 }
+
+func BenchmarkWrite(b *testing.B) {
+	url := create(b, "")
+	f := check.Must(query(url, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) SELECT i, i / 7.0 AS x, 'a' || (i % 9) AS a, 'b' || (random() % 2) AS b, 'c' || (i % 2) AS c, 'id' || i AS d FROM n"))
+	for b.Loop() {
+		check.Must(0, datasets.WriteTable(b.Context(), f, datasets.Table{URL: url, Name: "t", Mode: datasets.Overwrite}))
+	}
+}

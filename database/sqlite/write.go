@@ -79,7 +79,9 @@ func insert(ctx context.Context, conn *sqlite3.Conn, table string, schema frame.
 	return batches.Scan(ctx, func(b frame.Batch) (err error) {
 		for i := range b.Len {
 			for j := 0; j < len(b.Cols) && err == nil; j++ {
-				err = bind(s, j+1, &b.Cols[j], i)
+				if c := &b.Cols[j]; !repeats(c, i) {
+					err = bind(s, j+1, c, i)
+				}
 			}
 			if err == nil {
 				err = s.Exec()
@@ -90,6 +92,11 @@ func insert(ctx context.Context, conn *sqlite3.Conn, table string, schema frame.
 		}
 		return nil
 	})
+}
+
+// repeats reports whether cell i is the text of the one before. That is still bound, and binding it would copy it again.
+func repeats(c *frame.Column, i int) bool {
+	return i > 0 && c.Type == frame.Text && c.Codes[i] == c.Codes[i-1] && c.IsNull(i) == c.IsNull(i-1)
 }
 
 func bind(s *sqlite3.Stmt, at int, c *frame.Column, i int) error {
