@@ -24,7 +24,7 @@ type Input struct {
 func (r *Run) source(path string, like frame.Schema) datasets.Source {
 	s := r.Record.Data.For(path, like)
 	if datasets.IsDatabase(path) {
-		s = datasets.Source{Url: path, Query: r.Input.Query, Options: datasets.Options{Mode: s.Options.Mode}, Types: s.Types, Like: like}
+		s = datasets.Source{Url: path, Query: r.Input.Query, Options: datasets.Options{Mode: s.Options.Mode}, Types: s.Types, Like: like}.Once()
 	}
 	if format := r.Input.Format; format != "" && !strings.EqualFold(format, s.Format) {
 		s.Format, s.Options, s.Columns = format, datasets.Options{Mode: s.Options.Mode}, nil

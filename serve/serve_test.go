@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"github.com/goml/goml/datasets"
 	"github.com/goml/goml/internal/check"
 	"github.com/goml/goml/ml"
@@ -215,19 +217,46 @@ func TestOnlyRowWiseModelsAreServed(t *testing.T) {
 	check.Error(t, err, "adds no column")
 }
 
+const oddRows = `[{"year": "007", "a": {"b": [1, {"size": 2, "indices": [1], "values": [2]}]}, "island": "Dream", "sex": "m\u0061le", "bill_length_mm": 4e1, "body_mass_g": 1.5},
+	{"year": 7, "island": "Biscoe", "sex": null, "bill_length_mm": NaN, "body_mass_g": "5000"}]`
+
+// survives checks that a body gets an answer in JSON, and leaves nothing behind for the next.
+func survives(s *serve.Server, body string) error {
+	_, want := answer(s, request("/predict", penguin))
+	for _, path := range []string{"/predict", "/predict?select=year,raw"} {
+		if status, got := answer(s, request(path, body)); status >= 500 || !json.Valid([]byte(got)) {
+			return fmt.Errorf("got %d %s", status, got)
+		}
+	}
+	if status, got := answer(s, request("/predict", penguin)); status != 200 || got != want {
+		return fmt.Errorf("the next request gives %s", got)
+	}
+	return nil
+}
+
+func TestDamagedBodies(t *testing.T) {
+	s := check.Must(serve.Open(penguinModel, quiet))
+	expect(t, s, request("/predict", oddRows), 200)
+	pieces := append(strings.Fields(`{ } [ ] , : " \ null - 1e400 9223372036854775808 "year": "sex" {} []`), "", "\n", "\x00")
+	rapid.Check(t, func(t *rapid.T) {
+		body := oddRows
+		for range rapid.IntRange(1, 3).Draw(t, "edits") {
+			from := rapid.IntRange(0, len(body)).Draw(t, "from")
+			body = body[:from] + rapid.SampledFrom(pieces).Draw(t, "piece") + body[rapid.IntRange(from, len(body)).Draw(t, "to"):]
+		}
+		if err := survives(s, body); err != nil {
+			t.Fatalf("%q: %v", body, err)
+		}
+	})
+}
+
 func FuzzPredict(f *testing.F) {
 	s := check.Must(serve.Open(penguinModel, quiet))
-	_, want := answer(s, request("/predict", penguin))
 	f.Add(penguin)
-	f.Add(`[{"year": "007", "a": {"b": [1, {"size": 2, "indices": [1], "values": [2]}]},` + penguin[1:] + "]")
+	f.Add(oddRows)
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, path := range []string{"/predict", "/predict?select=year,raw"} {
-			if status, got := answer(s, request(path, body)); status >= 500 || !json.Valid([]byte(got)) {
-				t.Errorf("got %d %s", status, got)
-			}
-		}
-		if _, got := answer(s, request("/predict", penguin)); got != want {
-			t.Errorf("the next request gives %s", got)
+		if err := survives(s, body); err != nil {
+			t.Error(err)
 		}
 	})
 }
