@@ -76,7 +76,7 @@ func expandURL(given string) (string, error) {
 	case url == "":
 		return "", fmt.Errorf("the variable %s is not set", name)
 	case databaseName(url) == "":
-		return "", fmt.Errorf("the variable %s must hold a URL that begins with postgres:// or sqlite:", name)
+		return "", fmt.Errorf("the variable %s must hold a URL, such as postgres://user@host/name or sqlite:FILE", name)
 	case unescapedPassword.MatchString(url):
 		return "", fmt.Errorf("in the variable %s, write a password's @ as %%40, / as %%2F, ? as %%3F and # as %%23", name)
 	default:

@@ -33,14 +33,14 @@ var quiet = serve.Config{Log: slog.New(slog.DiscardHandler)}
 func ExampleOpen() {
 	server, err := serve.Open("../predict/testdata/v1.goml", serve.Config{})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	web := httptest.NewServer(server)
 	defer web.Close()
 	row := `{"island": "Biscoe", "sex": null, "bill_length_mm": 47, "body_mass_g": 5000}`
 	answer, err := http.Post(web.URL+"/predict?select=prediction_label", "application/json", strings.NewReader(row))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer answer.Body.Close()
 	var verdict struct {

@@ -96,7 +96,7 @@ func declaredType(declared string) frame.Type {
 		frame.Type
 	}{
 		{"BOOL", frame.Bool}, {"INT", frame.Int}, {"CHAR", frame.Text}, {"CLOB", frame.Text}, {"TEXT", frame.Text},
-		{"REAL", frame.Float}, {"FLOA", frame.Float}, {"DOUB", frame.Float},
+		{"REAL", frame.Float}, {"FLOAT", frame.Float}, {"DOUBLE", frame.Float},
 	} {
 		if strings.Contains(strings.ToUpper(declared), rule.part) {
 			return rule.Type

@@ -23,11 +23,11 @@ func Example() {
 	defer os.RemoveAll(dir)
 	url := "sqlite:" + filepath.Join(dir, "birds.db")
 	if err := datasets.WriteTable(ctx, check.Must(datasets.Load(ctx, "penguins")), datasets.Table{URL: url, Name: "penguins"}); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	heavy, err := datasets.Open(ctx, datasets.Source{Url: url, Query: "SELECT * FROM penguins WHERE body_mass_g > 6000"})
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	fmt.Println(heavy.Count(ctx))
 	// Output: 2 <nil>
