@@ -2,6 +2,8 @@ package sparkml_test
 
 import (
 	"bytes"
+	"compress/gzip"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,6 +89,17 @@ func TestEveryLostOrCutFileIsNoticed(t *testing.T) {
 			check.Must(0, os.WriteFile(path, whole, 0o600))
 		}
 	}
+}
+
+func TestAnMLflowFolderWithCompressedMetadata(t *testing.T) {
+	inner, files := copyOf(t, "lone")
+	var packed bytes.Buffer
+	zip, metadata := gzip.NewWriter(&packed), files[len(files)-1]
+	check.Must(zip.Write(check.Must(os.ReadFile(metadata))))
+	check.Must(0, errors.Join(zip.Close(), os.WriteFile(metadata+".gz", packed.Bytes(), 0o600), os.Remove(metadata)))
+	folder := t.TempDir()
+	check.Must(0, errors.Join(os.Rename(inner, filepath.Join(folder, "sparkml")), os.WriteFile(filepath.Join(folder, "MLmodel"), nil, 0o600)))
+	compare(t, "lone", scored(t, imported(t, folder, sparkml.Options{}), fixture("input.jsonl")), expected(fixture("lone")))
 }
 
 // FuzzLoad changes one byte of one file. The model may still load, but no index may go astray.

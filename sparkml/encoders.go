@@ -28,7 +28,7 @@ var encoderConverters = map[string]converter{
 }
 
 func stringIndexer(s *stage) ml.Transformer {
-	m, d := &feature.StringIndexerModel{Params: params[feature.StringIndexer](s)}, s.data()
+	m, d := &feature.StringIndexerModel{Params: params[feature.StringIndexer](s), FromSpark: true}, s.data()
 	s.require(d.count("labelsArray") == len(s.reads), "it lacks the labels of a column")
 	for j, c := range s.reads {
 		m.Labels = append(m.Labels, d.at(j).texts("labelsArray"))
@@ -112,7 +112,7 @@ func order(keys []float64) []int {
 	for i := range positions {
 		positions[i] = i
 	}
-	slices.SortStableFunc(positions, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	slices.SortFunc(positions, func(a, b int) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), a-b) })
 	return positions
 }
 
@@ -133,7 +133,7 @@ func (t table) sortedBy(path string) []record {
 // rFormula takes from the pipeline that Spark made of the formula only the labels, as goml's model builds the rest.
 func rFormula(s *stage) ml.Transformer {
 	p, d := params[feature.RFormula](s), s.data()
-	m := &feature.RFormulaModel{Params: p, HasIntercept: d.int("hasIntercept") != 0, Levels: map[string][]string{}}
+	m := &feature.RFormulaModel{Params: p, HasIntercept: d.int("hasIntercept") != 0, Levels: map[string][]string{}, FromSpark: true}
 	for _, response := range d.texts("label") {
 		m.Response = response
 	}

@@ -25,6 +25,7 @@ var featureConverters = map[string]converter{
 	"VectorAssembler":     plain[feature.VectorAssembler],
 	"VectorSlicer":        plain[feature.VectorSlicer],
 
+	sqlClass: sqlTransformer,
 	"ElementwiseProduct": func(s *stage) ml.Transformer {
 		p := params[feature.ElementwiseProduct](s)
 		s.takes(p.InputCol, len(p.ScalingVec))

@@ -1,9 +1,12 @@
 package sparkml
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strconv"
 	"strings"
@@ -12,8 +15,10 @@ import (
 	"github.com/goml/goml/internal/vfs"
 )
 
-// maxNesting bounds the models within models, which a link can make endless.
-const maxNesting = 32
+const (
+	maxNesting  = 32 // of models within models, which a link can make endless
+	maxMetadata = 256 << 20
+)
 
 // A saved is one folder of a model, and the metadata in it.
 type saved struct {
@@ -54,11 +59,15 @@ func readMetadata(folder string, into any) error {
 		if err != nil {
 			return err
 		}
-		if len(text) == 0 { // Spark writes a file for an empty first partition
+		plain, err := datafile.Decompress(file, bytes.NewReader(text)) // a cluster may compress all that it writes
+		if err == nil {
+			text, err = io.ReadAll(io.LimitReader(plain, maxMetadata))
+		}
+		if err == nil && len(text) == 0 { // Spark writes a file for an empty first partition
 			continue
 		}
-		if err := json.Unmarshal(text, into); err != nil {
-			return fmt.Errorf("%s is cut short or damaged: %w; copy the model again", file, err)
+		if err = cmp.Or(err, json.Unmarshal(text, into)); err != nil {
+			return fmt.Errorf("%s is cut short, damaged, over 256 MB or compressed by other than gzip or zstd: %w", file, err)
 		}
 		return nil
 	}

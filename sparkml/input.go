@@ -69,15 +69,25 @@ type input struct {
 	unsized map[string]bool // they may be vectors, and no stage has told their size yet
 }
 
-func inputOf(stages []*stage, like frame.Schema) *input {
-	var columns []column
+// columnsOf returns those that the stages read and none has made, with all that the stages tell of each.
+func columnsOf(stages []*stage, like frame.Schema) (columns []column) {
+	spellings := like.Names()
+	for _, s := range stages {
+		for _, c := range s.reads {
+			spellings = append(spellings, c.name)
+		}
+	}
+	var known []string
 	at, made := map[string]int{}, map[string]bool{}
 	for _, s := range stages {
+		if s.class() == sqlClass {
+			s.findColumns(known, spellings)
+		}
 		for _, c := range s.reads {
 			switch i, seen := at[c.name]; {
 			case made[c.name]:
 			case !seen:
-				at[c.name], columns = len(columns), append(columns, c)
+				at[c.name], columns, known = len(columns), append(columns, c), append(known, c.name)
 			case columns[i].kinds&c.kinds != 0: // or else binding will tell of it
 				if columns[i].kinds &= c.kinds; columns[i].likely == "" {
 					columns[i].likely = c.likely
@@ -85,11 +95,18 @@ func inputOf(stages []*stage, like frame.Schema) *input {
 			}
 		}
 		for _, name := range s.writes {
+			if _, seen := at[name]; !seen && !made[name] && name != "" {
+				known = append(known, name)
+			}
 			made[name] = true
 		}
 	}
+	return columns
+}
+
+func inputOf(stages []*stage, like frame.Schema) *input {
 	in, given := &input{guessed: map[string]bool{}, unsized: map[string]bool{}}, frame.IndexOf(like.Names())
-	for _, c := range columns {
+	for _, c := range columnsOf(stages, like) {
 		f := c.field()
 		// Labels that are text show the type better than a sample does, in which all may look like numbers.
 		if j, ok := given[c.name]; ok && c.kinds&kindsByType[like[j].Type] != 0 && f.Type != frame.Text {
@@ -116,9 +133,9 @@ func (in *input) untyped() (names []string) {
 const remedy = "give a file of the training data with --like, or the types with --type"
 
 // doubts tells where a score or a use of the model depends on a type that is not known.
-func (in *input) doubts(stages []*stage) (doubts []string) {
+func (in *input) doubts(stages []*stage, needed frame.Schema) (doubts []string) {
 	var open []string
-	for _, f := range in.schema {
+	for _, f := range needed {
 		if f.Type == "" || f.Size == frame.UnknownSize {
 			open = append(open, f.Name)
 		}
@@ -126,8 +143,15 @@ func (in *input) doubts(stages []*stage) (doubts []string) {
 	if open != nil {
 		doubts = append(doubts, fmt.Sprintf("Spark did not save the type or size of %s. A file tells its own, but to score single rows, %s", quoted(open), remedy))
 	}
-	var rounded []string
+	var rounded, padded []string
 	for _, s := range stages {
+		if indexer, ok := s.model.(*feature.StringIndexerModel); ok {
+			for j, c := range s.reads {
+				if differInBlanks(indexer.Labels[j]) {
+					padded = append(padded, c.name)
+				}
+			}
+		}
 		if imputer, ok := s.model.(*feature.ImputerModel); ok {
 			for j, c := range s.reads {
 				if x := imputer.Surrogates[j]; in.guessed[c.name] && x != math.Trunc(x) {
@@ -140,7 +164,23 @@ func (in *input) doubts(stages []*stage) (doubts []string) {
 		doubts = append(doubts, fmt.Sprintf("an Imputer drops the fraction of its value in a column of integers, and Spark did not save the type of %s. "+
 			"As in Spark, each file's own type decides, and single rows are floats; to fix the type, %s", quoted(rounded), remedy))
 	}
+	if padded != nil {
+		doubts = append(doubts, fmt.Sprintf("some labels of %s differ only in blanks, which goml trims from a CSV cell that has no quotes; quote such cells", quoted(padded)))
+	}
 	return doubts
+}
+
+// differInBlanks reports whether trimming would make one label of two, or nothing of one.
+func differInBlanks(labels []string) bool {
+	seen := map[string]bool{}
+	for _, label := range labels {
+		trimmed := strings.Trim(label, " \t")
+		if seen[trimmed] || trimmed == "" && label != "" {
+			return true
+		}
+		seen[trimmed] = true
+	}
+	return false
 }
 
 func quoted(names []string) string {
@@ -155,5 +195,5 @@ func quoted(names []string) string {
 
 // among returns those of the names whose size is still open.
 func (in *input) among(names []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return !in.unsized[name] })
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !in.unsized[name] })
 }

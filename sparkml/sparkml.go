@@ -1,4 +1,6 @@
 // Package sparkml loads the models that Spark ML 3 and 4 save, to score them without a JVM.
+//
+// For a model that has an SQLTransformer, import package sql too.
 package sparkml
 
 import (
@@ -35,6 +37,7 @@ func Load(ctx context.Context, folder string, options Options) (run *pipeline.Ru
 			run, err = nil, fmt.Errorf("%s: the model is damaged, as its parts do not fit together (%v)", folder, p)
 		}
 	}()
+	name := path.Base(filepath.ToSlash(vfs.Clean(folder)))
 	if _, err := vfs.Stat(vfs.Join(folder, "MLmodel")); err == nil { // as MLflow keeps it
 		folder = vfs.Join(folder, "sparkml")
 	}
@@ -55,15 +58,16 @@ func Load(ctx context.Context, folder string, options Options) (run *pipeline.Ru
 	}
 
 	run = &pipeline.Run{Model: &predict.Model{Input: in.schema}, Record: pipeline.Record{
-		Name:     path.Base(filepath.ToSlash(vfs.Clean(folder))),
-		Import:   &pipeline.Import{Path: folder, SparkVersion: root.SparkVersion, Untyped: in.untyped()},
-		Warnings: in.doubts(stages),
+		Name:   name,
+		Import: &pipeline.Import{Path: folder, SparkVersion: root.SparkVersion, Untyped: in.untyped()},
 	}}
 	for _, s := range stages {
 		run.Model.Stages = append(run.Model.Stages, predict.Stage{Name: s.name, Transformer: s.model})
 		run.Model.Training = append(run.Model.Training, s.training...)
 		run.Record.Stages = append(run.Record.Stages, pipeline.StageRecord{Entry: s.entry()})
 	}
+	needed, _ := run.Model.Features() // none if a stage needs all the rows
+	run.Record.Warnings = in.doubts(stages, needed)
 	for _, doubt := range run.Record.Warnings {
 		ml.Warn(ctx, "%s", doubt)
 	}

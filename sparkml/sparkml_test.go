@@ -22,6 +22,7 @@ import (
 	"github.com/goml/goml/pipeline"
 	"github.com/goml/goml/predict"
 	"github.com/goml/goml/sparkml"
+	_ "github.com/goml/goml/sql"
 )
 
 // fixtures is where the archive of Spark's models is unpacked: see testdata/README.md.
@@ -149,7 +150,10 @@ func TestSingleRowsGetSparksAnswers(t *testing.T) {
 	eachCase(t, func(t *testing.T, name, folder string) {
 		run := imported(t, filepath.Join(folder, "model"), sparkml.Options{Like: data.Schema()})
 		p, err := predict.NewPredictor[row, row](run.Model)
-		if err != nil {
+		if name == "sql-groups" {
+			check.Error(t, err, "not row-wise")
+			return
+		} else if err != nil {
 			t.Fatal(err)
 		}
 		var got []row
@@ -167,4 +171,10 @@ func TestSingleRowsGetSparksAnswers(t *testing.T) {
 		}
 		compare(t, name, got, want)
 	})
+}
+
+// The file is the model "clusters" as the first release imported it, and is never rewritten.
+func TestAnEarlierImportStillScores(t *testing.T) {
+	run := check.Must(pipeline.LoadRun("testdata/v1-clusters.goml"))
+	compare(t, "clusters", scored(t, run, fixture("input.csv")), expected(fixture("clusters")))
 }

@@ -117,7 +117,7 @@ func printImport(w io.Writer, run *pipeline.Run, folder string) {
 		stages = append(stages, s.Name)
 	}
 	fmt.Fprintln(w, printable(fmt.Sprintf("%s, saved by Spark %s: %s\nIt reads:", run.Record.Name, run.Record.Import.SparkVersion, strings.Join(stages, ", "))))
-	features, _ := run.Model.Features()
+	features, notRowWise := run.Model.Features()
 	needed := frame.IndexOf(features.Names())
 	var rows [][]string
 	for _, f := range run.Model.Input {
@@ -125,8 +125,8 @@ func printImport(w io.Writer, run *pipeline.Run, folder string) {
 		if f.Size > 0 {
 			row[1] += ":" + strconv.Itoa(f.Size)
 		}
-		if _, ok := needed[f.Name]; !ok {
-			row[2] = "only to evaluate"
+		if _, ok := needed[f.Name]; !ok && notRowWise == nil {
+			row[2] = "not needed to predict"
 		}
 		rows = append(rows, row)
 	}

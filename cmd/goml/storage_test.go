@@ -134,6 +134,14 @@ func testStorage(t *testing.T, remote string) {
 			t.Errorf("%s gives another result in %s", line, remote)
 		}
 	}
+	check.Must(0, fs.WalkDir(os.DirFS("../../examples"), "spark-churn", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		return put(remote+"/"+name, string(check.Must(os.ReadFile("../../examples/"+name))))
+	}))
+	check.Must(0, os.CopyFS(local+"/spark-churn", os.DirFS("../../examples/spark-churn")))
+	both("import @spark-churn -o @imported", "imported/model.goml")
 	both("train @graph.yaml -o @run", "run/model.goml", "run/result.parquet")
 	both("train @svm.yaml -o @run/", "run/model.goml")
 	both("train @p.yaml -o @run", "run/model.goml")

@@ -17,6 +17,7 @@ type RFormulaModel struct {
 	HasIntercept bool
 	Levels       map[string][]string // of each column of text, by index
 	LabelLevels  []string            // empty unless the response is indexed
+	FromSpark    bool                `cbor:",omitempty"` // as in a [StringIndexerModel]
 }
 
 // variables returns the columns of the terms, each once.
@@ -27,7 +28,7 @@ func (m *RFormulaModel) variables() []string {
 // Seen implements [ml.Categorical].
 func (m *RFormulaModel) Seen(column string) func(string) bool {
 	if levels, isText := m.Levels[column]; isText {
-		return amongLevels(levels)
+		return labelSet{levels, m.FromSpark}.has()
 	}
 	return nil
 }
@@ -54,7 +55,7 @@ func (m *RFormulaModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 		if !in.Type.IsScalar() && in.Type != "" {
 			return nil, fmt.Errorf("column %q was text in training, and is of type %s", in.Name, in.Type)
 		}
-		indexing := indexOps(in, indexName(in.Name), levels, m.Params.HandleInvalid, "RFormula")
+		indexing := indexOps(in, indexName(in.Name), labelSet{levels, m.FromSpark}, m.Params.HandleInvalid, "RFormula")
 		ops, steps = append(ops, indexing[:len(indexing)-1]...), append(steps, indexing[len(indexing)-1]) // any filter, and the indices
 	}
 	features, err := m.featureOp(inputs, steps)
@@ -130,7 +131,7 @@ func (m *RFormulaModel) labelOps(schema frame.Schema) ([]frame.Op, error) {
 	case !in.Type.IsScalar() && in.Type != "" || in.Type == frame.Text && len(m.LabelLevels) == 0:
 		return nil, fmt.Errorf("the response, column %q, is of type %s, which it was not in training", in.Name, in.Type)
 	case len(m.LabelLevels) > 0:
-		return indexOps(in, m.Params.LabelCol, m.LabelLevels, m.Params.HandleInvalid, "RFormula"), nil
+		return indexOps(in, m.Params.LabelCol, labelSet{m.LabelLevels, m.FromSpark}, m.Params.HandleInvalid, "RFormula"), nil
 	}
 	field := frame.Field{Name: m.Params.LabelCol, Type: frame.Float, Levels: in.Levels, From: in.Source()}
 	return []frame.Op{{In: []string{in.Name}, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {

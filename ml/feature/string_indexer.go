@@ -5,9 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -84,6 +82,8 @@ func (s StringIndexer) FitStage(ctx context.Context, data frame.Frame) (ml.Trans
 type StringIndexerModel struct {
 	Params StringIndexer
 	Labels [][]string // each column's values, by index
+	// FromSpark marks labels that Spark wrote, which are also found as goml reads them: 3 for "3.0", "a" for " a".
+	FromSpark bool `cbor:",omitempty"`
 }
 
 // Seen implements [ml.Categorical].
@@ -93,55 +93,20 @@ func (m *StringIndexerModel) Seen(column string) func(string) bool {
 	if j < 0 || j >= len(m.Labels) {
 		return nil
 	}
-	return amongLevels(m.Labels[j])
-}
-
-func amongLevels(levels []string) func(string) bool {
-	index := indexOfNumbers(levels)
-	return func(text string) bool {
-		_, ok := index[text]
-		return ok
-	}
+	return labelSet{m.Labels[j], m.FromSpark}.has()
 }
 
 // Bind implements [ml.Transformer].
 func (m *StringIndexerModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	return m.Params.columns().bind(m.Params, schema, len(m.Labels), func(j int, in frame.Field, output string) []frame.Op {
-		return indexOps(in, output, m.Labels[j], m.Params.HandleInvalid, "StringIndexer")
+		return indexOps(in, output, labelSet{m.Labels[j], m.FromSpark}, m.Params.HandleInvalid, "StringIndexer")
 	})
-}
-
-// indexOfNumbers returns the position of each label, under its own text and, if it is a number as Spark writes a
-// double, a float or a decimal ("3.0", "1.0E7", "2.50"), under that of a column of numbers.
-func indexOfNumbers(labels []string) map[string]int {
-	index := frame.IndexOf(labels)
-	for k, label := range labels {
-		x, err := strconv.ParseFloat(label, 64)
-		if err != nil || !strings.ContainsAny(label, ".I") {
-			continue
-		}
-		numbers := frame.Column{Type: frame.Float, Floats: []float64{x}}
-		if single := float64(float32(x)); x != math.Trunc(x) && strconv.FormatFloat(single, 'g', -1, 32) == strconv.FormatFloat(x, 'g', -1, 64) {
-			numbers.Floats = append(numbers.Floats, single)
-		}
-		for i := range numbers.Floats {
-			if _, taken := index[numbers.Text(i)]; !taken {
-				index[numbers.Text(i)] = k
-			}
-		}
-	}
-	return index
 }
 
 // indexOps gives the index of each value among labels, in the last op. Errors speak of the named stage.
-func indexOps(in frame.Field, output string, labels []string, handleInvalid, stage string) (ops []frame.Op) {
+func indexOps(in frame.Field, output string, set labelSet, handleInvalid, stage string) (ops []frame.Op) {
 	input, remedy := []string{in.Name}, "set handleInvalid to keep or skip in the "+stage
-	index := sync.OnceValue(func() map[string]int {
-		if in.Type == frame.Text {
-			return frame.IndexOf(labels)
-		}
-		return indexOfNumbers(labels)
-	})
+	labels, index := set.labels, sync.OnceValue(func() map[string]int { return set.index(in.Type != frame.Text) })
 	field := frame.Field{Name: output, Type: frame.Float, Levels: labels, From: in.Source()}
 	switch handleInvalid {
 	case "keep":
