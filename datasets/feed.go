@@ -106,8 +106,9 @@ func (f *Feed) Whole(text []byte) int {
 }
 
 // Open reads whole records into cached frames, whose types may differ. It returns the bad rows, whatever the source's
-// mode, as no text is an error. Rows have the given name as their file, and count their lines from first.
-func (f *Feed) Open(ctx context.Context, name string, first int64, text []byte) (frames []frame.Frame, bad []BadRow, _ error) {
+// mode, as no text is an error. Rows have the given name as their file, and count their lines from first. A row is
+// bad too if check fails on the frames that have it.
+func (f *Feed) Open(ctx context.Context, name string, first int64, text []byte, check func(frame.Frame) error) (frames []frame.Frame, bad []BadRow, _ error) {
 	if f.head != nil {
 		text = f.head.WithoutHeaders(text)
 	}
@@ -124,7 +125,12 @@ func (f *Feed) Open(ctx context.Context, name string, first int64, text []byte) 
 		}
 		skipped := log.Total().Rows
 		if err == nil {
-			frames = append(frames, rows)
+			if err = check(rows); err != nil {
+				rows.Unpersist()
+				err = fmt.Errorf("%s: %w", name, err)
+			} else {
+				frames = append(frames, rows)
+			}
 		}
 		if err == nil || errors.Is(err, rejects.ErrNoRows) && (len(skipped) > 0 || f.format != "json") {
 			bad = append(bad, skipped...)

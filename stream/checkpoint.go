@@ -61,9 +61,8 @@ type checkpoint struct {
 }
 
 func openCheckpoint(dir string) (c checkpoint, s state, err error) {
-	s.ID = rand.Text()
-	if dir == "" {
-		return c, s, nil
+	if s.ID = rand.Text(); dir == "" {
+		return c, state{ID: "no checkpoint"}, nil
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return c, s, err

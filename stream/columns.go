@@ -13,6 +13,9 @@ import (
 // A few rows do not show a column's type, and in JSON not even the column. So a stream keeps a schema, which starts
 // from the model's and only ever widens, and every batch is given that.
 
+// mostNewColumns keeps JSON whose keys are data from widening the schema for ever.
+const mostNewColumns = 10_000
+
 // wider returns the field that holds the values of both, if there is one.
 func wider(a, b frame.Field) (frame.Field, bool) {
 	order := []frame.Type{frame.Int, frame.Float, frame.Text, frame.Bool}
@@ -28,7 +31,7 @@ func wider(a, b frame.Field) (frame.Field, bool) {
 
 func isEmpty(ctx context.Context, f frame.Frame, column string) (empty bool, _ error) {
 	batches, err := f.Batches(column)
-	if err != nil {
+	if field, _ := f.Schema().Field(column); err != nil || field.Type == frame.Opaque { // whose values were not read
 		return false, err
 	}
 	empty = true
@@ -45,7 +48,10 @@ func widen(ctx context.Context, schema, trained frame.Schema, f frame.Frame) (fr
 	schema = slices.Clone(schema)
 	for _, have := range f.Schema() {
 		j, ok := at[have.Name]
-		if !ok {
+		if !ok && begun && len(schema) >= len(trained)+mostNewColumns && trained.Index(have.Name) < 0 {
+			ml.Warn(ctx, "the stream has the limit of %d columns beside the model's, so new ones are left out: %q", mostNewColumns, have.Name)
+			continue
+		} else if !ok {
 			j, schema = len(schema), append(schema, have)
 			if like, err := trained.Field(have.Name); err == nil {
 				schema[j] = like

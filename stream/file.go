@@ -143,13 +143,16 @@ func (f *file) lines(t *text, r reading) ([]Piece, int, error) {
 	}
 	for t.feed == nil {
 		if p, err := t.next(startSize); err != nil {
+			if t.Offset > f.Offset { // past blank lines
+				f.place = t.place
+			}
 			return nil, 0, err
 		} else if p.fault != "" {
 			_, err := t.begin(p.Text) // such as an array of JSON, which needs no lines
 			return nil, 0, headError{error: errors.Join(errors.New(p.fault), err)}
 		}
 	}
-	if f.Offset > 0 {
+	if f.Offset > t.Offset {
 		t.place = f.place
 	}
 	pieces, size, err := t.pieces(r.limit)

@@ -187,7 +187,7 @@ func (r *folderReader) list(ctx context.Context) (there []fs.FileInfo, _ error) 
 
 // follow forgets the files that have gone, but keeps the place of those that only have another name.
 func (r *folderReader) follow(ctx context.Context, present map[string]fs.FileInfo) {
-	left := map[uint64]file{} // by their ids
+	left, unread := map[uint64]file{}, map[uint64]string{} // by their ids
 	for name, f := range r.files {
 		info, ok := present[name]
 		if !ok || fileID(info) != f.ID {
@@ -195,7 +195,9 @@ func (r *folderReader) follow(ctx context.Context, present map[string]fs.FileInf
 		}
 		if !ok {
 			delete(r.files, name)
-			r.position = nil
+			if r.position = nil; f.Offset < f.Size {
+				unread[f.ID] = name
+			}
 		}
 	}
 	for name, info := range present {
@@ -203,14 +205,13 @@ func (r *folderReader) follow(ctx context.Context, present map[string]fs.FileInf
 		if old, ok := left[fileID(info)]; ok && (known == nil || known.ID != old.ID) && old.continuesAs(filepath.Join(r.dir, name), info) {
 			r.files[name], r.position = &old, nil
 			delete(left, old.ID)
+			delete(unread, old.ID)
 		} else if known == nil {
 			r.files[name] = &file{}
 		}
 	}
-	for _, f := range left {
-		if f.Offset > 0 && f.Offset < f.Size {
-			ml.Warn(ctx, "a file left %s with %d bytes unread", r.dir, f.Size-f.Offset)
-		}
+	for _, name := range unread {
+		ml.Warn(ctx, "%s has gone before all of it was read", filepath.Join(r.dir, name))
 	}
 }
 

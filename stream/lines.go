@@ -9,6 +9,7 @@ import (
 	"net"
 	"time"
 
+	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
 )
 
@@ -86,7 +87,9 @@ func (r *lineReader) Read(ctx context.Context, limit int) (pieces []Piece, _ err
 		r.ended, r.stale = r.end == io.EOF, r.stopping(ctx) || time.Since(r.since) > quotePatience //nolint:errorlint // Read gives it bare
 		more, _, err := r.pieces(limit)
 		pieces = append(pieces, more...)
-		if head, ok := errors.AsType[headError](err); ok {
+		if _, lacking := errors.AsType[*frame.MissingColumnError](err); lacking { // the rows below must not pass for headless
+			return nil, fmt.Errorf("%s: %w", r.name, err)
+		} else if head, ok := errors.AsType[headError](err); ok {
 			pieces = append(pieces, r.refuse(head.lines, head.Error()))
 		}
 		if r.Offset > r.base || len(r.pending) == 0 {

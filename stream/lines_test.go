@@ -32,6 +32,8 @@ func TestHeadersOfLines(t *testing.T) {
 		"1\t1\n":                              "id,x,prediction 1,1,1",
 		"-3\n":                                "x,prediction -3,0",
 		"{\"x\":1,\"id\":1}\n\n{\"x\":-1}\n":  "x,id,prediction 1,1,1 -1,,0",
+		"\n\nid,x\n1,1\n":                     "id,x,prediction 1,1,1",
+		"\n":                                  "",
 		"id,x\n":                              "",
 		"":                                    "",
 		"\uFEFFid,x\n1,1\n\uFEFFid,x\n2,-1\n": "id,x,prediction 1,1,1 2,-1,0",
@@ -49,8 +51,32 @@ func TestHeadersOfLines(t *testing.T) {
 	r := newRig(t)
 	r.Source = lines("1,2,3\n")
 	check.Error(t, r.run(), "input:1:", "the 2 columns id, x")
-	r.Source = lines("id,y\n1,2\n")
+	r.Source, r.Rejects = lines("id,y\n1,2\n"), "bad"
 	check.Error(t, r.run(), `"x"`)
+}
+
+func TestOneBadObjectCostsNoOtherRow(t *testing.T) {
+	r := newRig(t)
+	var out strings.Builder
+	r.Output, r.Rejects = stream.Output{Writer: &out, Columns: []string{"id"}}, "bad"
+	for range 2 { // with no checkpoint, the rejects add up
+		r.Source, r.Interval = lines("hello\n"+`{"id":1,"x":1}`+"\n"+`{"id":[2],"x":1}`+"\n"+`{"id":3,"x":[1]}`+"\n"+`{"id":4,"x":1}`), time.Hour
+		check.Must(0, r.run())
+	}
+	same(t, strings.Fields(out.String()), "id 1 4 id 1 4")
+	same(t, crashtest.Column(t, "bad", "line"), "1 3 4 1 3 4")
+}
+
+func TestADeadlineStopsAStream(t *testing.T) {
+	r := newRig(t)
+	put("in/a.csv", "\n")
+	r.expect("")
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	r.Once = false
+	if totals := check.Must(r.Run(ctx)); totals.Batches > 0 || r.warnings != nil {
+		t.Errorf("got %+v and %q", totals, r.warnings)
+	}
 }
 
 func TestAnOverlongLineIsOneBadRow(t *testing.T) {

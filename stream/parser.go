@@ -18,9 +18,10 @@ import (
 
 // A parser turns pieces into frames.
 type parser struct {
-	source func(path string) datasets.Source
-	told   bool         // the user named the format
-	needed frame.Schema // the columns that the model cannot do without
+	source  func(path string) datasets.Source
+	told    bool         // the user named the format
+	needed  frame.Schema // the columns that the model cannot do without
+	trained frame.Schema // all that it had
 	// layouts are the columns that CSV with no header may have.
 	layouts [][]string
 	bare    *datasets.Feed // for pieces that have no header
@@ -58,7 +59,7 @@ func (p *parser) lineFeed(start []byte) (*datasets.Feed, error) {
 func (p *parser) lineSource(start []byte) datasets.Source {
 	s := p.source(datasets.Stdin)
 	if format := "csv"; !p.told && (s.Format == "parquet" || s.Format == "csv" || s.Format == "") {
-		if bytes.HasPrefix(bytes.TrimSpace(start), []byte(`{`)) {
+		if looksLikeJSON(start) {
 			format = "json"
 		}
 		if format != cmp.Or(s.Format, "csv") {
@@ -66,6 +67,19 @@ func (p *parser) lineSource(start []byte) datasets.Source {
 		}
 	}
 	return s
+}
+
+// looksLikeJSON reports whether half the lines start an object, so that a bad one does not decide.
+func looksLikeJSON(start []byte) bool {
+	objects, others := 0, 0
+	for line := range bytes.Lines(start) {
+		if line = bytes.TrimSpace(line); bytes.HasPrefix(bytes.TrimPrefix(line, []byte("\uFEFF")), []byte(`{`)) {
+			objects++
+		} else if len(line) > 0 {
+			others++
+		}
+	}
+	return objects > 0 && objects >= others
 }
 
 // headless begins a text whose rows have the first layout that fits.
@@ -125,6 +139,8 @@ func (p *parser) parse(ctx context.Context, piece Piece) (frames []frame.Frame, 
 			return nil, bad, nil
 		} else if err := p.lacks(names); err != nil && !isJSON(s) {
 			return refuse(err.Error())
+		} else if err := checkTypes(ctx, rows, p.needed); err != nil {
+			return refuse(err.Error())
 		}
 	default:
 		feed := cmp.Or(piece.feed, p.bare)
@@ -137,15 +153,10 @@ func (p *parser) parse(ctx context.Context, piece Piece) (frames []frame.Frame, 
 			p.bare = feed
 		}
 		text, unclosed := withoutOpenRecords(feed, piece)
-		if frames, bad, err = feed.Open(ctx, piece.Name, piece.before+1, text); err != nil {
+		if frames, bad, err = feed.Open(ctx, piece.Name, piece.before+1, text, func(rows frame.Frame) error { return checkTypes(ctx, rows, p.trained) }); err != nil {
 			return nil, nil, err
 		}
 		bad = append(bad, unclosed...)
-	}
-	for _, rows := range frames {
-		if err := p.check(ctx, rows); err != nil {
-			return refuse(err.Error())
-		}
 	}
 	return frames, bad, nil
 }
@@ -174,10 +185,10 @@ func withoutOpenRecords(feed *datasets.Feed, p Piece) (text []byte, bad []datase
 	return append(text, p.Text[copied:]...), bad
 }
 
-// check fails on a column that the model needs and cannot take, as Parquet may hold.
-func (p *parser) check(ctx context.Context, rows frame.Frame) error {
+// checkTypes fails on a column that cannot become the wanted one, as when JSON has an array in place of an id.
+func checkTypes(ctx context.Context, rows frame.Frame, wanted frame.Schema) error {
 	at := frame.IndexOf(rows.Schema().Names())
-	for _, want := range p.needed {
+	for _, want := range wanted {
 		j, ok := at[want.Name]
 		if !ok {
 			continue
@@ -188,7 +199,7 @@ func (p *parser) check(ctx context.Context, rows frame.Frame) error {
 		}
 		if wide, ok := wider(want, have); !ok || wide.Type == frame.Text && want.Type != frame.Text {
 			if empty, err := isEmpty(ctx, rows, want.Name); err == nil && !empty {
-				return fmt.Errorf("column %q is not as the model needs it: %s", want.Name, cmp.Or(have.Note, "it holds "+string(have.Type)))
+				return fmt.Errorf("column %q is not as in the training data: %s", want.Name, cmp.Or(have.Note, "it holds "+string(have.Type)))
 			}
 		}
 	}

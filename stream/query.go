@@ -99,24 +99,39 @@ func (q Query) Run(ctx context.Context) (Totals, error) {
 	if err := s.commit(s.state); err != nil { // such as where the newest offsets were
 		return Totals{}, err
 	}
+	err = s.loop(ctx)
+	return s.totals, err
+}
+
+// loop takes a batch at each tick. Once ctx has ended it reads one more time, for what the source holds in memory.
+func (s *session) loop(ctx context.Context) error {
+	work := context.WithoutCancel(ctx)
+	running, stop := context.WithCancel(work) // to a reader, a deadline of ctx's own would look like a tick
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
 	for {
-		tick := time.Now().Truncate(q.Interval).Add(q.Interval)
-		wait, cancel := context.WithDeadline(ctx, tick)
-		pieces, end := s.reader.Read(wait, q.BatchSize)
-		stopped := errors.Is(wait.Err(), context.Canceled)
-		cancel()
-		if end != nil && end != io.EOF && len(pieces) == 0 { //nolint:errorlint // a failure may wrap it
-			return s.totals, end
+		final := ctx.Err() != nil
+		if final {
+			stop()
 		}
+		tick := time.Now().Truncate(s.Interval).Add(s.Interval)
+		wait, cancel := context.WithDeadline(running, tick)
+		pieces, end := s.reader.Read(wait, s.BatchSize)
+		cancel()
 		now := time.Now()
 		if tick.Before(now) {
 			now = tick
 		}
-		last := end != nil && !stopped || stopped && q.Checkpoint == ""
-		if err := s.step(work, pieces, now, last); err != nil || stopped || end == io.EOF { //nolint:errorlint // likewise
-			return s.totals, err
-		} else if end != nil {
-			return s.totals, end
+		// A window is left open if a later start will go on with it.
+		over, ended := final || end != nil, end == io.EOF && ctx.Err() == nil //nolint:errorlint // a failure may wrap it
+		if end != nil && end != io.EOF && len(pieces) == 0 {                  //nolint:errorlint // likewise
+			return end // the position may be past what was returned
+		}
+		switch err := s.step(work, pieces, now, ended || over && s.Checkpoint == ""); {
+		case err != nil, end == io.EOF: //nolint:errorlint // likewise
+			return err
+		case over:
+			return end
 		}
 	}
 }

@@ -65,6 +65,9 @@ func resume(ctx context.Context, q Query) (_ *session, err error) {
 			return nil, err
 		}
 	}
+	if q.Checkpoint == "" { // each start adds to the rejects
+		s.Batches = sink(q.Rejects).next()
+	}
 	if q.ModelFolder != "" {
 		r := q.Model.Record // of which the rest describes the model as it was
 		record := pipeline.Record{Name: r.Name, Seed: r.Seed, Data: r.Data, Baseline: r.Baseline}
@@ -119,7 +122,10 @@ func (s *session) prepare(ctx context.Context) error {
 	}
 	labels := labelColumns(m)
 	var unlabelled []string
-	for _, f := range m.Types(learns) {
+	for i, f := range m.Types(learns) {
+		if m.Input[i].Type != frame.Opaque {
+			p.trained = append(p.trained, f)
+		}
 		feature, label := features.Index(f.Name) >= 0, slices.Contains(labels, f.Name)
 		if feature || label && learns {
 			p.needed = append(p.needed, f)
@@ -171,8 +177,8 @@ func (s *session) checkOwners(source string, sinks []sink) error {
 		switch owner, err := folder.owner(); {
 		case err != nil:
 			return err
-		case owner != "" && owner != s.ID && s.Checkpoint != "":
-			return fmt.Errorf("%s belongs to a stream with another checkpoint than %s; give that one, or a new folder", folder, s.Checkpoint)
+		case owner != "" && owner != s.ID:
+			return fmt.Errorf("%s belongs to a stream with another checkpoint than this one's; give that, or a new folder", folder)
 		case i == 0 && folder != "" && owner == "" && s.Batches > 0:
 			return fmt.Errorf("the checkpoint %s belongs to another output than %s; %s", s.Checkpoint, folder, remedy)
 		}

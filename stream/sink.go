@@ -72,6 +72,17 @@ func removeDrafts(dir string) error {
 	return err
 }
 
+// next returns the number after that of the last file.
+func (s sink) next() (n int64) {
+	entries, _ := os.ReadDir(string(s)) // there may be no folder
+	for _, e := range entries {
+		if _, err := fmt.Sscanf(e.Name(), "part-%d.", &n); err == nil {
+			n++
+		}
+	}
+	return n
+}
+
 // draft writes a batch's file under its hidden name, and returns the other.
 func (s sink) draft(batch int64, format string, write func(io.Writer) error) (string, error) {
 	name := fmt.Sprintf("part-%010d.%s", batch, format)

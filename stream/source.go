@@ -28,8 +28,8 @@ type Start struct {
 // A Reader is an open source.
 type Reader interface {
 	// Read returns what has arrived, as soon as that is about limit bytes or ctx is done. With the last pieces the
-	// error is [io.EOF]. A ctx that is cancelled, not past its deadline, means that this is the last call. What the call
-	// before returned has been committed by now.
+	// error is [io.EOF]. A ctx that is cancelled, not past its deadline, means that the stream is stopping.
+	// What the call before returned has been committed by now.
 	Read(ctx context.Context, limit int) ([]Piece, error)
 	// Position returns the place after all that Read has returned, or nil if the source cannot go back to one.
 	// Checkpoints hold these bytes, so later releases must understand them.

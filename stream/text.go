@@ -92,7 +92,11 @@ func (t *text) header(buf []byte, line int, final bool) (_ Piece, err error) {
 	if !final || len(buf) > startSize && line > 0 {
 		buf = buf[:bytes.LastIndexByte(buf[:min(len(buf), max(startSize, line))], '\n')+1]
 	}
-	if t.feed, err = t.begin(buf); err != nil {
+	if t.feed, err = t.begin(buf); len(bytes.TrimSpace(buf)) == 0 && (err != nil || t.feed.Columns() != nil) {
+		t.take(buf) // blank lines tell nothing
+		t.feed = nil
+		return Piece{}, nil
+	} else if err != nil {
 		return Piece{}, headError{err, buf}
 	}
 	t.take(buf[:t.feed.HeaderSize()])

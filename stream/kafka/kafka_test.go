@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -137,18 +138,10 @@ func TestAddedPartitionsAreRead(t *testing.T) {
 	r.Source = check.Must(Parse(r.address + "?startingOffsets=latest"))
 	r.expect("")
 	r.send(r.producer, 0, "1,1")
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	defer stop()
-	r.Once, r.Each = false, func(_ context.Context, b stream.Batch) error {
-		if b.Number > 0 {
-			stop()
-			return nil
-		}
-		check.Must(kadm.NewClient(r.producer).CreatePartitions(ctx, 1, "rows"))
+	r.until("2", func() {
+		check.Must(kadm.NewClient(r.producer).CreatePartitions(t.Context(), 1, "rows"))
 		r.send(r.client(), 1, "2,1")
-		return nil
-	}
-	check.Must(0, r.run(ctx))
+	})
 	r.Once, r.Each = true, nil
 	check.Must(kadm.NewClient(r.producer).CreatePartitions(t.Context(), 1, "rows"))
 	if r.read = 2; fmt.Sprint(crashtest.Column(t, r.Output.Folder, "id")) != "[1 2]" {
@@ -172,7 +165,7 @@ func TestLostRecordsStopTheStream(t *testing.T) {
 		t.Errorf("the warnings are %q", r.warnings)
 	}
 
-	// The records go while the stream runs.
+	// The topic is made anew while the stream runs.
 	r.send(r.producer, 0, "5,1")
 	r.Source, r.Once, r.Each = strict, false, func(context.Context, stream.Batch) error {
 		check.Must(0, r.cluster.DeleteTopic("rows"))
@@ -188,6 +181,58 @@ func TestLostRecordsStopTheStream(t *testing.T) {
 
 	r.Source, r.Output.Folder = check.Must(Parse(r.address+"2")), t.TempDir()
 	check.Error(t, r.run(t.Context()), "topic rows2", "UNKNOWN_TOPIC")
+}
+
+// until runs the stream until it has seen the id, and calls first with its first batch.
+func (r *rig) until(id string, first func()) (ids []string) {
+	ctx, stop := context.WithTimeout(r.t.Context(), time.Minute)
+	defer stop()
+	r.Once, r.Each = false, func(ctx context.Context, b stream.Batch) error {
+		if ids = append(ids, crashtest.Cells(ctx, b.Rows, "id")...); b.Number == 0 {
+			first()
+		} else if slices.Contains(ids, id) {
+			stop()
+		}
+		return nil
+	}
+	check.Must(0, r.run(ctx))
+	return ids
+}
+
+func TestRecordsThatExpireWhileTheStreamRuns(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1)
+	r.Source = check.Must(Parse(r.address + "?failOnDataLoss=false"))
+	r.send(r.producer, 0, "0,1")
+	ids := r.until("3", func() {
+		r.send(r.producer, 0, "1,1")
+		time.Sleep(50 * time.Millisecond) // the client fetches that ahead, and then mostly no more
+		r.send(r.producer, 0, "2,1", "3,1")
+		check.Must(0, r.cluster.DeleteRecords("rows", 0, 3))
+	})
+	if t.Log(ids); ids[len(ids)-1] != "3" || slices.Contains(ids, "2") == strings.Contains(r.warnings, "to 2 before they were read") {
+		t.Errorf("got %v, and the warnings %q", ids, r.warnings)
+	}
+}
+
+func TestABrokerThatRestarts(t *testing.T) {
+	t.Parallel()
+	data := kfake.DataDir(t.TempDir())
+	r := newRig(t, 1, data)
+	port := int(netip.MustParseAddrPort(r.cluster.ListenAddrs()[0]).Port())
+	r.send(r.producer, 0, "0,1")
+	back := make(chan *kfake.Cluster, 1)
+	ids := r.until("1", func() {
+		r.cluster.Close()
+		time.AfterFunc(200*time.Millisecond, func() {
+			again := check.Must(kfake.NewCluster(data, kfake.Ports(port)))
+			r.send(r.producer, 0, "1,1")
+			back <- again
+		})
+	})
+	if (<-back).Close(); fmt.Sprint(ids) != "[0 1]" {
+		t.Errorf("got %v", ids)
+	}
 }
 
 func TestTLSAndSASL(t *testing.T) {

@@ -98,7 +98,7 @@ func (r *reader) survey(ctx context.Context) error {
 		if !r.AllowDataLoss {
 			return fmt.Errorf("%s; %w", fmt.Sprintf(format, args...), errLoss)
 		}
-		ml.Warn(ctx, "topic %s: %s", name, fmt.Sprintf(format, args...))
+		ml.Warn(ctx, "in topic %s, %s", name, fmt.Sprintf(format, args...))
 		return nil
 	}
 	id := topics[name].ID.String()
@@ -137,6 +137,9 @@ func (r *reader) survey(ctx context.Context) error {
 }
 
 func (r *reader) Read(ctx context.Context, limit int) ([]stream.Piece, error) {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, nil
+	}
 	pieces, size := map[int32]*stream.Piece{}, 0
 	var err error
 	if time.Since(r.surveyed) > surveyEvery && ctx.Err() == nil {
@@ -157,7 +160,7 @@ func (r *reader) Read(ctx context.Context, limit int) ([]stream.Piece, error) {
 		}
 	}
 	if r.once && err == nil && size == 0 && time.Since(r.heard) > patience && r.surveyed.After(r.heard) {
-		ml.Warn(ctx, "topic %s: no record came for the last offsets, which were compacted away or await a transaction; the next run tries them again", r.Topic.Topic)
+		ml.Warn(ctx, "in topic %s, no record came for the last offsets, which were compacted away or await a transaction; the next run tries them again", r.Topic.Topic)
 		err = io.EOF
 	}
 	var all []stream.Piece

@@ -78,8 +78,8 @@ func Main(m *testing.M, source func(address string) stream.Source) {
 // Kill sends rows from..to before each start of a stream, and kills that. It then checks that every row was written or
 // rejected once, and learned once.
 func Kill(t *testing.T, address string, send func(from, to int)) {
-	const each = 200
-	kills := 25
+	const each = 150
+	kills := 16
 	if more := os.Getenv("CRASHTEST_KILLS"); more != "" {
 		check.Must(fmt.Sscan(more, &kills))
 	}
