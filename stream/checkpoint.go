@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/gofrs/flock"
@@ -27,6 +28,7 @@ const (
 	magic     = "GOMLSTRM"
 	version   = 1
 	stateName = "state"
+	lockName  = "lock"
 	startName = "start.goml" // the model that the stream was given
 )
 
@@ -64,10 +66,16 @@ func openCheckpoint(dir string) (c checkpoint, s state, err error) {
 	if s.ID = rand.Text(); dir == "" {
 		return c, state{ID: "no checkpoint"}, nil
 	}
+	entries, _ := os.ReadDir(dir) // it may not exist
+	named := func(e fs.DirEntry) bool { return e.Name() == stateName }
+	foreign := func(e fs.DirEntry) bool { return e.Name() != lockName && e.Name()[0] != '.' }
+	if i := slices.IndexFunc(entries, foreign); i >= 0 && !slices.ContainsFunc(entries, named) {
+		return c, s, fmt.Errorf("%s holds %s and no checkpoint; a new checkpoint needs a new or empty folder", dir, entries[i].Name())
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return c, s, err
 	}
-	c = checkpoint{dir, flock.New(filepath.Join(dir, "lock"))}
+	c = checkpoint{dir, flock.New(filepath.Join(dir, lockName))}
 	if locked, err := c.lock.TryLock(); err != nil {
 		return c, s, err
 	} else if !locked {

@@ -248,6 +248,7 @@ func TestWhatIsAnotherStreamsIsRefused(t *testing.T) {
 		"and a learned model":         func(q *stream.Query) { q.Learner = clustering.StreamingKMeans{} },
 		"with another checkpoint":     func(q *stream.Query) { q.Checkpoint = "" },
 		"which no stream wrote":       func(q *stream.Query) { q.Output.Folder = "in2" },
+		"and no checkpoint":           func(q *stream.Query) { q.Checkpoint = "in2" },
 		"given for two purposes":      func(q *stream.Query) { q.Rejects = "./in/" },
 		"multiples of the interval":   func(q *stream.Query) { q.Window.Length = 1500 * time.Microsecond },
 		"watches only a local folder": func(q *stream.Query) { q.Source = &stream.Folder{Path: "s3://bucket/in"} },

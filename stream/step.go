@@ -145,26 +145,27 @@ func (s *session) process(ctx context.Context, rows frame.Frame) (done outcome, 
 }
 
 // score returns the rows as the output has them.
-func (s *session) score(rows frame.Frame) (scored frame.Frame, err error) {
-	o, scored := s.Query.Output, rows
-	if s.run != nil {
-		if scored, err = rows.Transform(s.run.Model.WithoutLabels()); err != nil {
-			return scored, err
+func (s *session) score(rows frame.Frame) (_ frame.Frame, err error) {
+	o := s.Query.Output
+	selected := func(f frame.Frame) (frame.Frame, error) {
+		if o.Columns == nil {
+			return f, nil
 		}
+		return f.Select(o.Columns...)
 	}
-	if forPeople := o.Format == "csv" || o.Format == "tsv"; s.run != nil && LastLearner(s.run.Model) >= 0 && (o.Columns != nil || forPeople && !o.All) {
+	if s.run == nil {
+		return selected(rows)
+	}
+	if forPeople := o.Format == "csv" || o.Format == "tsv"; LastLearner(s.run.Model) >= 0 && (o.Columns != nil || forPeople && !o.All) {
 		brief, err := s.run.Brief(rows)
-		if err != nil {
-			return brief, err
-		}
-		if _, lacks := brief.Schema().Select(o.Columns...); lacks == nil {
-			scored = brief
+		if _, lacks := brief.Schema().Select(o.Columns...); err == nil && lacks == nil {
+			return selected(brief)
 		}
 	}
-	if o.Columns != nil {
-		return scored.Select(o.Columns...)
+	if rows, err = rows.Transform(s.run.Model.WithoutLabels()); err != nil {
+		return rows, err
 	}
-	return scored, nil
+	return selected(rows)
 }
 
 // deliver does all that a batch needs before its commit, and notes it in the next state.

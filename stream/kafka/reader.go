@@ -148,15 +148,15 @@ func (r *reader) Read(ctx context.Context, limit int) ([]stream.Piece, error) {
 			err = nil
 		}
 	}
-	for polled := false; err == nil && size < limit; {
-		if len(r.fetched) > 0 {
+	for due := false; err == nil && size < limit && (len(r.fetched) > 0 || !due); {
+		switch {
+		case len(r.fetched) > 0:
 			size, r.fetched = size+r.add(pieces, r.fetched[0]), r.fetched[1:]
-		} else if r.once && r.reachedEnds() {
+		case r.once && r.reachedEnds():
 			err = io.EOF
-		} else if polled && ctx.Err() != nil {
-			break
-		} else {
-			polled, err = true, r.poll(ctx)
+		default:
+			err = r.poll(ctx)
+			due = ctx.Err() != nil
 		}
 	}
 	if r.once && err == nil && size == 0 && time.Since(r.heard) > patience && r.surveyed.After(r.heard) {
