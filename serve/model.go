@@ -40,8 +40,8 @@ func newModel(m *predict.Model, id string, maxRows int) (_ *model, err error) {
 	served := &model{Model: m, id: id, idHeader: []string{id}, since: time.Now(), maxRows: maxRows}
 	served.als, _ = pipeline.Find[*recommendation.ALSModel](m)
 	if served.usual, err = served.newView(nil); errors.Is(err, ml.ErrNotRowWise) {
-		stage, _, _ := strings.Cut(err.Error(), ": "+ml.ErrNotRowWise.Error())
-		return nil, fmt.Errorf("the stage %s needs all the rows at once, so the model cannot be served; use goml predict", stage)
+		reason := strings.Replace(err.Error(), ml.ErrNotRowWise.Error(), "the stage needs all the rows at once", 1) // less its advice for Go
+		return nil, fmt.Errorf("%s, so the model cannot be served; use goml predict", reason)
 	}
 	return served, err
 }
