@@ -2,11 +2,10 @@ package classification
 
 import (
 	"context"
-	"errors"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/internal/walk"
 	"github.com/goml/goml/ml/tree"
 )
@@ -49,10 +48,7 @@ func (dt DecisionTreeClassifier) Fit(ctx context.Context, data frame.Frame) (*De
 	if err != nil {
 		return nil, err
 	}
-	fit, classes, err := fitTrees(ctx, data, dt.PositiveLabel, dt.Thresholds, grow.Bagging{Trees: 1}.Fit, grow.Params{
-		Features: dt.FeaturesCol, Label: dt.LabelCol, Weight: dt.WeightCol, MaxDepth: *dt.MaxDepth, MaxBins: *dt.MaxBins, MinRows: *dt.MinInstancesPerNode,
-		MinWeightShare: dt.MinWeightFractionPerNode, MinGain: dt.MinInfoGain, Impurity: dt.Impurity, Rate: 1, Seed: dt.Seed,
-	})
+	fit, classes, err := fitTrees(ctx, data, dt, trees.Bag)
 	if err != nil {
 		return nil, err
 	}
@@ -73,24 +69,19 @@ type DecisionTreeClassificationModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *DecisionTreeClassificationModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	trees, err := walk.Compile(&m.Ensemble, m.Classes.Len(), p, schema, p.FeaturesCol)
-	if err == nil {
-		err = matchThresholds(p.Thresholds, m.Classes.Len())
-	}
+	walker, err := walk.Compile(&m.Ensemble, m.Classes.Len(), m.Params, schema, m.Params.FeaturesCol)
 	if err != nil {
 		return nil, err
 	}
 	if m.Trees[0].Width() != m.Classes.Len() {
-		return nil, errors.New("the model's tree does not fit its classes")
+		return nil, ml.ErrDamaged
 	}
-	raw := trees.LookupOp(m.Classes.ScoreField(p.RawPredictionCol), m.Trees[0].Value)
-	ops := probabilityOps(m.Classes, raw, toShares, p.ProbabilityCol, p.PredictionCol, p.Thresholds)
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, true), nil
+	c := classifierOf(m.Params, m.Classes)
+	ops, err := c.ops(walker.LookupOp(c.rawField(), m.Trees[0].Value), toShares)
+	return walker.WithOptional(ops, m.Params, true), err
 }
 
 // Evaluators implements [ml.Learner].
 func (m *DecisionTreeClassificationModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }

@@ -1,6 +1,7 @@
 package classification
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/goml/goml/frame"
@@ -45,10 +46,7 @@ type FMClassifier struct {
 
 // Validate checks the thresholds.
 func (p FMClassifier) Validate() error {
-	if err := matchThresholds(p.Thresholds, 2); err != nil {
-		return err
-	}
-	return validateThresholds(p.Thresholds)
+	return cmp.Or(matchThresholds(p.Thresholds, 2), validateThresholds(p.Thresholds))
 }
 
 // Fit learns the weights and the factors.
@@ -61,19 +59,14 @@ func (p FMClassifier) Fit(ctx context.Context, data frame.Frame) (*FMClassificat
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := block.Load(ctx, data, block.Spec{Features: p.FeaturesCol, Label: p.LabelCol, Classes: classes.Labels, Weight: p.WeightCol})
+	blocks, err := classifierOf(p, classes).load(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer blocks.Release()
-	warnOfAbsentClasses(ctx, p.LabelCol, classes, blocks.Classes)
+
 	features, _ := data.Schema().Field(p.FeaturesCol)
-	fit, err := fm.Fit(ctx, blocks, fm.Problem{
-		Loss: linear.Binomial{}, Unit: 1,
-		Size: features.Size, FactorSize: *p.FactorSize, FitIntercept: *p.FitIntercept, FitLinear: *p.FitLinear,
-		RegParam: p.RegParam, InitStd: *p.InitStd, Solver: p.Solver, StepSize: *p.StepSize, MiniBatchFraction: *p.MiniBatchFraction,
-		MaxIter: *p.MaxIter, Tol: *p.Tol, Seed: p.Seed,
-	})
+	fit, err := fm.Fit(ctx, blocks, fm.ProblemOf(p, features.Size, linear.Binomial{}, 1))
 	if err != nil {
 		return nil, err
 	}
@@ -99,25 +92,21 @@ type FMClassificationModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *FMClassificationModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
 	machine, err := fm.Pack(m.Intercept, m.Linear, m.Factors)
 	if err != nil || m.Classes.Len() != 2 {
-		return nil, linear.ErrDamaged
+		return nil, ml.ErrDamaged
 	}
-	in, err := ml.VectorInput(p, schema, p.FeaturesCol, len(m.Linear))
+	c := classifierOf(m.Params, m.Classes)
+	in, err := ml.VectorInput(m.Params, schema, c.FeaturesCol, len(m.Linear))
 	if err != nil {
 		return nil, err
 	}
-	margins := frame.Op{In: []string{in.Name}, Out: m.Classes.ScoreField(p.RawPredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
-		if err := block.CheckFinite(cols[0], in, n); err != nil {
-			return err
-		}
+	margins := c.rawOp(in, block.Domain{}, func(out, x *frame.Column, n int) {
 		raw := out.ResetDense(n, 2)
-		machine.Margins(raw[:n], &block.Block{Rows: n, X: cols[0].Vectors})
+		machine.Margins(raw[:n], &block.Block{Rows: n, X: x.Vectors})
 		mirrorMargins(raw, 0)
-		return nil
-	}}
-	return probabilityOps(m.Classes, margins, mirroredSoftmax, p.ProbabilityCol, p.PredictionCol, p.Thresholds), checkSavedClasses(m.Classes, p.Thresholds)
+	})
+	return c.ops(margins, mirroredSoftmax)
 }
 
 // History implements [ml.Iterative].
@@ -125,6 +114,5 @@ func (m *FMClassificationModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *FMClassificationModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }

@@ -6,9 +6,8 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
 	"github.com/goml/goml/ml/internal/linear"
-	"github.com/goml/goml/ml/internal/walk"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/tree"
 )
 
@@ -56,14 +55,7 @@ type GBTClassifier struct {
 
 // Validate checks what the tags cannot.
 func (gbt GBTClassifier) Validate() error {
-	return errors.Join(validateThresholds(gbt.Thresholds), grow.CheckSubset(gbt.FeatureSubsetStrategy), gbt.boosting().Check())
-}
-
-func (gbt GBTClassifier) boosting() grow.Boosting {
-	return grow.Boosting{
-		Loss: gbt.LossType, Iterations: *gbt.MaxIter, StepSize: *gbt.StepSize, MaxLeaves: gbt.MaxLeaves, Newton: gbt.Method == "newton", L2: gbt.RegParam,
-		Validation: grow.Validation{Column: gbt.ValidationIndicatorCol, Share: gbt.ValidationFraction, Tol: *gbt.ValidationTol, Patience: *gbt.Patience},
-	}
+	return errors.Join(validateThresholds(gbt.Thresholds), trees.Validate(gbt))
 }
 
 // Fit grows the trees.
@@ -72,10 +64,7 @@ func (gbt GBTClassifier) Fit(ctx context.Context, data frame.Frame) (*GBTClassif
 	if err != nil {
 		return nil, err
 	}
-	fit, classes, err := fitTrees(ctx, data, gbt.PositiveLabel, gbt.Thresholds, gbt.boosting().Fit, grow.Params{
-		Features: gbt.FeaturesCol, Label: gbt.LabelCol, Weight: gbt.WeightCol, MaxDepth: *gbt.MaxDepth, MaxBins: *gbt.MaxBins, MinRows: *gbt.MinInstancesPerNode,
-		MinWeightShare: gbt.MinWeightFractionPerNode, MinGain: gbt.MinInfoGain, Impurity: gbt.Impurity, Subset: gbt.FeatureSubsetStrategy, Rate: *gbt.SubsamplingRate, Seed: gbt.Seed,
-	})
+	fit, classes, err := fitTrees(ctx, data, gbt, trees.Boost)
 	if err != nil {
 		return nil, err
 	}
@@ -98,21 +87,11 @@ type GBTClassificationModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *GBTClassificationModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
 	margins := m.Classes.Len()
 	if margins == 2 {
 		margins = 1
 	}
-	trees, err := walk.Compile(&m.Ensemble, margins, p, schema, p.FeaturesCol)
-	if err == nil {
-		err = matchThresholds(p.Thresholds, m.Classes.Len())
-	}
-	if err != nil {
-		return nil, err
-	}
-	raw := trees.ScoreOp(m.Classes.ScoreField(p.RawPredictionCol))
-	ops := probabilityOps(m.Classes, raw, linear.Softmax, p.ProbabilityCol, p.PredictionCol, p.Thresholds)
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, false), nil
+	return classifierOf(m.Params, m.Classes).bindEnsemble(&m.Ensemble, margins, m.Params, schema, linear.Softmax)
 }
 
 // History implements [ml.Iterative]. The objective is the mean loss, which in Spark is twice the log loss.
@@ -120,6 +99,5 @@ func (m *GBTClassificationModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *GBTClassificationModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/goml/goml/internal/check"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/classification"
-	"github.com/goml/goml/ml/internal/linear"
 )
 
 func ExampleOneVsRest() {
@@ -265,7 +264,7 @@ func TestDamagedLearnersDoNotBind(t *testing.T) {
 			m.Factors = nil
 		}
 		_, err := scoreWith(ctx, m, rows)
-		check.Error(t, err, linear.ErrDamaged.Error())
+		check.Error(t, err, ml.ErrDamaged.Error())
 	}
 }
 

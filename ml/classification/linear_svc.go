@@ -5,7 +5,6 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/linear"
 )
 
@@ -41,12 +40,11 @@ func (svc LinearSVC) Fit(ctx context.Context, data frame.Frame) (*LinearSVCModel
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := block.Load(ctx, data, block.Spec{Features: svc.FeaturesCol, Label: svc.LabelCol, Classes: classes.Labels, Weight: svc.WeightCol})
+	blocks, err := classifierOf(svc, classes).load(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer blocks.Release()
-	warnOfAbsentClasses(ctx, svc.LabelCol, classes, blocks.Classes)
 
 	features, _ := data.Schema().Field(svc.FeaturesCol)
 	fit, err := linear.Fit(ctx, blocks, linear.Problem{
@@ -64,15 +62,6 @@ func (svc LinearSVC) FitStage(ctx context.Context, data frame.Frame) (ml.Transfo
 	return svc.Fit(ctx, data)
 }
 
-// twoClassesOf is classesOf for a classifier that takes no more.
-func twoClassesOf(ctx context.Context, data frame.Frame, column, positive string) (ml.Classes, error) {
-	classes, err := classesOf(ctx, data, column, positive)
-	if err == nil && classes.Len() > 2 {
-		err = ml.BadParam("labelCol", "takes two classes, but column %q has %d; put this stage in a OneVsRest", column, classes.Len())
-	}
-	return classes, err
-}
-
 // LinearSVCModel is a fitted [LinearSVC].
 type LinearSVCModel struct {
 	Params       LinearSVC
@@ -87,14 +76,12 @@ type LinearSVCModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *LinearSVCModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	in, err := ml.VectorInput(p, schema, p.FeaturesCol, m.Features.Size)
+	p, model := m.Params, linear.Model{Coefficients: [][]float64{m.Coefficients}, Intercepts: []float64{m.Intercept}}
+	margins, err := classifierOf(p, m.Classes).marginsOp(p, schema, model, m.Features.Size)
 	if err != nil {
 		return nil, err
 	}
-	model := linear.Model{Coefficients: [][]float64{m.Coefficients}, Intercepts: []float64{m.Intercept}}
-	margins, err := linearMarginsOp(in, block.Domain{}, model, m.Features.Size, m.Classes, p.RawPredictionCol)
-	return []frame.Op{margins, m.Classes.PredictionOp(p.RawPredictionCol, p.PredictionCol, chooser(nil, p.Threshold))}, err
+	return []frame.Op{margins, m.Classes.PredictionOp(p.RawPredictionCol, p.PredictionCol, chooser(nil, p.Threshold))}, nil
 }
 
 // History implements [ml.Iterative].
@@ -102,8 +89,7 @@ func (m *LinearSVCModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *LinearSVCModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return marginEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }
 
 // LargestWeights implements [ml.Weighted]. Weights of zero are left out.

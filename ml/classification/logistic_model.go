@@ -1,11 +1,8 @@
 package classification
 
 import (
-	"cmp"
-
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/linear"
 )
 
@@ -24,22 +21,18 @@ type LogisticRegressionModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *LogisticRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	in, err := ml.VectorInput(p, schema, p.FeaturesCol, m.Features.Size)
+	c, model := classifierOf(m.Params, m.Classes), linear.Model{Coefficients: m.Coefficients, Intercepts: m.Intercepts}
+	margins, err := c.marginsOp(m.Params, schema, model, m.Features.Size)
 	if err != nil {
 		return nil, err
 	}
-	model := linear.Model{Coefficients: m.Coefficients, Intercepts: m.Intercepts}
-	margins, err := linearMarginsOp(in, block.Domain{}, model, m.Features.Size, m.Classes, p.RawPredictionCol)
-	softmax := linear.Softmax
-	if len(m.Intercepts) == 1 {
-		softmax = mirroredSoftmax
+	if m.Params.Threshold != nil {
+		c.threshold = *m.Params.Threshold
 	}
-	return []frame.Op{
-		margins,
-		probabilityOp(m.Classes, p.RawPredictionCol, softmax, p.ProbabilityCol),
-		m.Classes.PredictionOp(p.ProbabilityCol, p.PredictionCol, chooser(p.Thresholds, *p.Threshold)),
-	}, cmp.Or(err, checkSavedClasses(m.Classes, p.Thresholds))
+	if len(m.Intercepts) == 1 {
+		return c.ops(margins, mirroredSoftmax)
+	}
+	return c.ops(margins, linear.Softmax)
 }
 
 // History implements [ml.Iterative].
@@ -47,8 +40,7 @@ func (m *LogisticRegressionModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *LogisticRegressionModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }
 
 // LargestWeights implements [ml.Weighted]. Weights of zero are left out.

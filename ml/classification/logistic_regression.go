@@ -1,4 +1,3 @@
-// Package classification provides the stages that learn to predict a class.
 package classification
 
 import (
@@ -83,39 +82,17 @@ func (lr LogisticRegression) Fit(ctx context.Context, data frame.Frame) (*Logist
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := block.Load(ctx, data, block.Spec{Features: lr.FeaturesCol, Label: lr.LabelCol, Classes: classes.Labels, Weight: lr.WeightCol})
+	blocks, err := classifierOf(lr, classes).load(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer blocks.Release()
 
-	only := warnOfAbsentClasses(ctx, lr.LabelCol, classes, blocks.Classes)
-	certain := only >= 0 && problem.FitIntercept && !problem.Bounded()
-	if certain {
-		problem.MaxIter, problem.Tol = 0, math.Inf(1) // the optimum is an infinite intercept, which no search reaches
-	} else if problem.FitIntercept {
-		priorIntercepts(problem.Intercepts, blocks.Classes)
-	}
-	fit, err := linear.Fit(ctx, blocks, problem)
+	fit, err := maximizeLikelihood(ctx, blocks, problem)
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case certain:
-		fit.History.Steps[0].Objective, fit.History.StopReason = 0, "there is only one class"
-		if len(fit.Intercepts) == 1 {
-			fit.Intercepts[0] = math.Inf(2*only - 1)
-		} else {
-			fit.Intercepts[only] = math.Inf(1)
-		}
-	case len(fit.Intercepts) > 1 && !problem.Bounded():
-		center(fit.Intercepts) // only their differences matter; this is the form that Spark gives
-	}
-	return &LogisticRegressionModel{
-		Params: lr, Classes: classes, Coefficients: fit.Coefficients, Intercepts: fit.Intercepts,
-		Features:   features,
-		FeatureStd: fit.Std, history: fit.History,
-	}, nil
+	return &LogisticRegressionModel{lr, classes, fit.Coefficients, fit.Intercepts, features, fit.Std, fit.History}, nil
 }
 
 // FitStage implements [ml.Estimator].
@@ -146,6 +123,37 @@ func (lr LogisticRegression) problem(classes, size int) (linear.Problem, error) 
 		return p, fmt.Errorf("the bounds do not fit: %w", err)
 	}
 	return p, matchThresholds(lr.Thresholds, classes)
+}
+
+// maximizeLikelihood searches from the classes' shares.
+func maximizeLikelihood(ctx context.Context, blocks *block.Set, p linear.Problem) (linear.Result, error) {
+	if only := onlyClass(blocks.Classes); only >= 0 && p.FitIntercept && !p.Bounded() {
+		return certainOf(ctx, blocks, p, only)
+	}
+	if p.FitIntercept {
+		priorIntercepts(p.Intercepts, blocks.Classes)
+	}
+	fit, err := linear.Fit(ctx, blocks, p)
+	if len(fit.Intercepts) > 1 && !p.Bounded() {
+		center(fit.Intercepts) // only their differences matter; this is the form that Spark gives
+	}
+	return fit, err
+}
+
+// certainOf fits rows that are all of one class. The optimum is an infinite intercept, which no search reaches.
+func certainOf(ctx context.Context, blocks *block.Set, p linear.Problem, class int) (linear.Result, error) {
+	p.MaxIter, p.Tol = 0, math.Inf(1)
+	fit, err := linear.Fit(ctx, blocks, p)
+	if err != nil {
+		return fit, err
+	}
+	fit.History.Steps[0].Objective, fit.History.StopReason = 0, "there is only one class"
+	if len(fit.Intercepts) == 1 {
+		fit.Intercepts[0] = math.Inf(2*class - 1)
+	} else {
+		fit.Intercepts[class] = math.Inf(1)
+	}
+	return fit, nil
 }
 
 // priorIntercepts sets the intercepts that are best without features, which is where Spark starts too.

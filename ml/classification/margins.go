@@ -9,19 +9,17 @@ import (
 	"github.com/goml/goml/ml/internal/linear"
 )
 
-// linearMarginsOp gives each class's margin under a model with one for each class, or with one for the second of two.
-func linearMarginsOp(in frame.Field, domain block.Domain, model linear.Model, size int, classes ml.Classes, column string) (frame.Op, error) {
-	if !model.Fits(size) || max(len(model.Intercepts), 2) != classes.Len() {
-		return frame.Op{}, linear.ErrDamaged
+// marginsOp gives each class's margin under a model with one for each class, or with one for the second of two.
+func (c classifier) marginsOp(stage ml.Stage, schema frame.Schema, model linear.Model, size int) (frame.Op, error) {
+	in, err := ml.VectorInput(stage, schema, c.FeaturesCol, size)
+	if err != nil {
+		return frame.Op{}, err
+	}
+	if !model.Fits(size) || max(len(model.Intercepts), 2) != c.classes.Len() {
+		return frame.Op{}, ml.ErrDamaged
 	}
 	packed := model.Pack()
-	return frame.Op{In: []string{in.Name}, Out: classes.ScoreField(column), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
-		if err := domain.CheckVectors(cols[0], in, n); err != nil {
-			return err
-		}
-		linearMargins(out, cols[0], n, &packed)
-		return nil
-	}}, nil
+	return c.rawOp(in, block.Domain{}, func(out, x *frame.Column, n int) { linearMargins(out, x, n, &packed) }), nil
 }
 
 // linearMargins makes the products in the output's own array, and then moves them to their places.
@@ -56,39 +54,6 @@ func mirroredSoftmax(rows []float64, classes int) {
 		rows[at] = 0
 	}
 	linear.Softmax(rows, classes)
-}
-
-// probabilityOp gives the probabilities that convert makes, in place, of a copy of the raw scores.
-func probabilityOp(classes ml.Classes, raw string, convert func(rows []float64, classes int), probability string) frame.Op {
-	return frame.Op{In: []string{raw}, Out: classes.ScoreField(probability), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
-		dst := out.ResetDense(n, classes.Len())
-		copy(dst, cols[0].Vectors.Values)
-		convert(dst, classes.Len())
-		return nil
-	}}
-}
-
-// probabilityOps follows the op of the raw scores with those of the probabilities and of the prediction.
-func probabilityOps(classes ml.Classes, raw frame.Op, convert func(rows []float64, classes int), probability, prediction string, thresholds []float64) []frame.Op {
-	return []frame.Op{
-		raw,
-		probabilityOp(classes, raw.Out.Name, convert, probability),
-		classes.PredictionOp(probability, prediction, chooser(thresholds, 0.5)),
-	}
-}
-
-// checkSavedClasses fails unless a model's classes and thresholds are such as a fit gives.
-func checkSavedClasses(classes ml.Classes, thresholds []float64) error {
-	if classes.Len() < 2 || matchThresholds(thresholds, classes.Len()) != nil {
-		return linear.ErrDamaged
-	}
-	return nil
-}
-
-// marginEvaluators measures a classifier that gives no probabilities.
-func marginEvaluators(classes ml.Classes, label, weight, raw, prediction string) []ml.Evaluator {
-	all := usualEvaluators(classes, label, weight, raw, "", prediction)
-	return slices.DeleteFunc(all, func(e ml.Evaluator) bool { return e.Metric() == "logLoss" })
 }
 
 // largestClassWeights implements [ml.Weighted] for a row of coefficients for each class, or for the second of two.

@@ -149,24 +149,3 @@ func (m *NaiveBayesModel) setLogShares(weights []float64) {
 		}
 	}
 }
-
-// setVariances turns Sigma from each class's scatter into its variances. As in Spark, each is raised by a billionth of
-// the largest over all the rows, so that a feature that is constant in a class has a density.
-func (m *NaiveBayesModel) setVariances(weights []float64) {
-	var all moments.Summary
-	for k, w := range weights {
-		if w > 0 {
-			all = all.Merge(moments.Summary{Weight: w, Mean: slices.Clone(m.Theta[k]), Scatter: slices.Clone(m.Sigma[k])})
-		}
-	}
-	floor := 1e-9 * slices.Max(append(all.Scatter, 0)) / all.Weight
-	if floor == 0 { // every feature is constant, and any variance leaves the choice to the priors
-		floor = 1
-	}
-	for k, w := range weights {
-		if w > 0 {
-			floats.Scale(1/w, m.Sigma[k])
-		}
-		floats.AddConst(floor, m.Sigma[k])
-	}
-}

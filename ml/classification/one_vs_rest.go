@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 
@@ -133,38 +132,4 @@ func (c classIndicator) Bind(frame.Schema) ([]frame.Op, error) {
 		}
 		return err
 	}}}, nil
-}
-
-// jointHistory is that of fitting the models side by side: its objective is the sum of theirs.
-func (m *OneVsRestModel) jointHistory() (joint ml.History) {
-	var all []ml.History
-	longest := ml.History{}
-	for k, model := range m.Models {
-		iterative, ok := model.(ml.Iterative)
-		if !ok || len(iterative.History().Steps) == 0 {
-			continue
-		}
-		h := iterative.History()
-		if all = append(all, h); len(h.Steps) > len(longest.Steps) {
-			longest = h
-		}
-		if len(all) == 1 {
-			joint.Converged, joint.StopReason = true, "the model of every class converged"
-		}
-		if joint.Converged && !h.Converged {
-			joint.Converged, joint.StopReason = false, fmt.Sprintf("class %q: %s", m.Classes.Name(k), h.StopReason)
-		}
-	}
-	for i, s := range longest.Steps {
-		step := ml.Step{Iteration: s.Iteration}
-		for _, h := range all {
-			own := h.Steps[min(i, len(h.Steps)-1)]
-			if step.Objective += own.Objective; i < len(h.Steps) {
-				step.StepSize, step.Seconds = math.Hypot(step.StepSize, own.StepSize), step.Seconds+own.Seconds
-				step.CacheHits, step.CacheMisses = step.CacheHits+own.CacheHits, step.CacheMisses+own.CacheMisses
-			}
-		}
-		joint.Steps = append(joint.Steps, step)
-	}
-	return joint
 }

@@ -77,12 +77,11 @@ func (mp MultilayerPerceptronClassifier) Fit(ctx context.Context, data frame.Fra
 	if m.Classes, err = mp.classes(ctx, data); err != nil {
 		return nil, err
 	}
-	blocks, err := block.Load(ctx, data, block.Spec{Features: mp.FeaturesCol, Label: mp.LabelCol, Classes: m.Classes.Labels})
+	blocks, err := classifierOf(mp, m.Classes).load(ctx, data)
 	if err != nil {
 		return nil, err
 	}
 	defer blocks.Release()
-	warnOfAbsentClasses(ctx, mp.LabelCol, m.Classes, blocks.Classes)
 
 	if m.Weights == nil {
 		m.Weights = perceptron.RandomWeights(mp.Layers, mp.Seed)
@@ -135,23 +134,20 @@ type MultilayerPerceptronClassificationModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *MultilayerPerceptronClassificationModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	if len(p.Layers) < 2 || slices.Min(p.Layers) < 1 || p.Layers[len(p.Layers)-1] != m.Classes.Len() || len(m.Weights) != perceptron.Count(p.Layers) {
-		return nil, linear.ErrDamaged
+	layers, c := m.Params.Layers, classifierOf(m.Params, m.Classes)
+	classes := m.Classes.Len()
+	if len(layers) < 2 || slices.Min(layers) < 1 || classes < 2 || layers[len(layers)-1] != classes || len(m.Weights) != perceptron.Count(layers) {
+		return nil, ml.ErrDamaged
 	}
-	in, err := ml.VectorInput(p, schema, p.FeaturesCol, p.Layers[0])
+	in, err := ml.VectorInput(m.Params, schema, c.FeaturesCol, layers[0])
 	if err != nil {
 		return nil, err
 	}
-	network := perceptron.Pack(p.Layers, m.Weights)
-	margins := frame.Op{In: []string{in.Name}, Out: m.Classes.ScoreField(p.RawPredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
-		if err := block.CheckFinite(cols[0], in, n); err != nil {
-			return err
-		}
-		network.Margins(out.ResetDense(n, m.Classes.Len()), &block.Block{Rows: n, X: cols[0].Vectors})
-		return nil
-	}}
-	return probabilityOps(m.Classes, margins, linear.Softmax, p.ProbabilityCol, p.PredictionCol, p.Thresholds), checkSavedClasses(m.Classes, p.Thresholds)
+	network := perceptron.Pack(layers, m.Weights)
+	margins := c.rawOp(in, block.Domain{}, func(out, x *frame.Column, n int) {
+		network.Margins(out.ResetDense(n, classes), &block.Block{Rows: n, X: x.Vectors})
+	})
+	return c.ops(margins, linear.Softmax)
 }
 
 // History implements [ml.Iterative].
@@ -160,6 +156,5 @@ func (m *MultilayerPerceptronClassificationModel) History() ml.History { return 
 // Evaluators implements [ml.Learner]. One margin alone does not rank rows, so the areas under curves are those of the
 // probability.
 func (m *MultilayerPerceptronClassificationModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, "", p.ProbabilityCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.ProbabilityCol)
 }

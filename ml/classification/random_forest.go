@@ -6,8 +6,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
-	"github.com/goml/goml/ml/internal/walk"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/tree"
 )
 
@@ -46,7 +45,7 @@ type RandomForestClassifier struct {
 
 // Validate checks what the tags cannot.
 func (rf RandomForestClassifier) Validate() error {
-	return errors.Join(validateThresholds(rf.Thresholds), grow.CheckSubset(rf.FeatureSubsetStrategy))
+	return errors.Join(validateThresholds(rf.Thresholds), trees.Validate(rf))
 }
 
 // Fit grows the trees.
@@ -55,10 +54,7 @@ func (rf RandomForestClassifier) Fit(ctx context.Context, data frame.Frame) (*Ra
 	if err != nil {
 		return nil, err
 	}
-	fit, classes, err := fitTrees(ctx, data, rf.PositiveLabel, rf.Thresholds, grow.Bagging{Trees: *rf.NumTrees, Bootstrap: *rf.Bootstrap}.Fit, grow.Params{
-		Features: rf.FeaturesCol, Label: rf.LabelCol, Weight: rf.WeightCol, MaxDepth: *rf.MaxDepth, MaxBins: *rf.MaxBins, MinRows: *rf.MinInstancesPerNode,
-		MinWeightShare: rf.MinWeightFractionPerNode, MinGain: rf.MinInfoGain, Impurity: rf.Impurity, Subset: rf.FeatureSubsetStrategy, Rate: *rf.SubsamplingRate, Seed: rf.Seed,
-	})
+	fit, classes, err := fitTrees(ctx, data, rf, trees.Bag)
 	if err != nil {
 		return nil, err
 	}
@@ -79,21 +75,10 @@ type RandomForestClassificationModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *RandomForestClassificationModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	trees, err := walk.Compile(&m.Ensemble, m.Classes.Len(), p, schema, p.FeaturesCol)
-	if err == nil {
-		err = matchThresholds(p.Thresholds, m.Classes.Len())
-	}
-	if err != nil {
-		return nil, err
-	}
-	raw := trees.ScoreOp(m.Classes.ScoreField(p.RawPredictionCol))
-	ops := probabilityOps(m.Classes, raw, toShares, p.ProbabilityCol, p.PredictionCol, p.Thresholds)
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, false), nil
+	return classifierOf(m.Params, m.Classes).bindEnsemble(&m.Ensemble, m.Classes.Len(), m.Params, schema, toShares)
 }
 
 // Evaluators implements [ml.Learner].
 func (m *RandomForestClassificationModel) Evaluators() []ml.Evaluator {
-	p := m.Params
-	return usualEvaluators(m.Classes, p.LabelCol, p.WeightCol, p.RawPredictionCol, p.ProbabilityCol, p.PredictionCol)
+	return classifierOf(m.Params, m.Classes).evaluators(m.Params.RawPredictionCol)
 }

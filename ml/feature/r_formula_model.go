@@ -7,6 +7,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/ml/internal/fuse"
 )
 
 // RFormulaModel is a fitted [RFormula].
@@ -120,7 +121,7 @@ func (m *RFormulaModel) featureOp(inputs frame.Schema, steps []frame.Op) (frame.
 	if err != nil {
 		return frame.Op{}, err
 	}
-	return fuse(inputs, steps, joined[0])
+	return fuse.Ops(inputs, steps, joined[0])
 }
 
 func (m *RFormulaModel) labelOps(schema frame.Schema) ([]frame.Op, error) {

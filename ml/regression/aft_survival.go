@@ -112,7 +112,7 @@ func (m *AFTSurvivalRegressionModel) Bind(schema frame.Schema) ([]frame.Op, erro
 	if err != nil {
 		return nil, err
 	}
-	ops := []frame.Op{{In: []string{in.Name}, Out: frame.Field{Name: p.PredictionCol, Type: frame.Float}, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+	ops := []frame.Op{{In: []string{in.Name}, Out: numbers(p.PredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		err := linearPredictor(out.ResetFloats(n), cols[0], in, m.Coefficients, m.Intercept)
 		kernel.Exp(out.Floats, out.Floats)
 		return err

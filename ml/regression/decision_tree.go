@@ -6,7 +6,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/internal/walk"
 	"github.com/goml/goml/ml/tree"
 )
@@ -41,10 +41,7 @@ func (dt DecisionTreeRegressor) Fit(ctx context.Context, data frame.Frame) (*Dec
 	if err != nil {
 		return nil, err
 	}
-	fit, err := grow.Bagging{Trees: 1, Variance: dt.VarianceCol != ""}.Fit(ctx, data, grow.Params{
-		Features: dt.FeaturesCol, Label: dt.LabelCol, Weight: dt.WeightCol, MaxDepth: *dt.MaxDepth, MaxBins: *dt.MaxBins, MinRows: *dt.MinInstancesPerNode,
-		MinWeightShare: dt.MinWeightFractionPerNode, MinGain: dt.MinInfoGain, Impurity: dt.Impurity, Rate: 1, Seed: dt.Seed,
-	})
+	fit, err := trees.Bag(ctx, data, dt, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -65,21 +62,21 @@ type DecisionTreeRegressionModel struct {
 // Bind implements [ml.Transformer].
 func (m *DecisionTreeRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	p := m.Params
-	trees, err := walk.Compile(&m.Ensemble, 1, p, schema, p.FeaturesCol)
+	walker, err := walk.Compile(&m.Ensemble, 1, p, schema, p.FeaturesCol)
 	if err != nil {
 		return nil, err
 	}
-	ops := []frame.Op{trees.ScoreOp(frame.Field{Name: p.PredictionCol, Type: frame.Float})}
+	ops := []frame.Op{walker.ScoreOp(numbers(p.PredictionCol))}
 	if p.VarianceCol != "" {
 		if m.Trees[0].Variance == nil {
 			return nil, errors.New("the model was fitted without varianceCol")
 		}
-		ops = append(ops, trees.LookupOp(frame.Field{Name: p.VarianceCol, Type: frame.Float}, m.Trees[0].Variance))
+		ops = append(ops, walker.LookupOp(numbers(p.VarianceCol), m.Trees[0].Variance))
 	}
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, true), nil
+	return walker.WithOptional(ops, p, true), nil
 }
 
 // Evaluators implements [ml.Learner].
 func (m *DecisionTreeRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }

@@ -44,18 +44,13 @@ func (p FMRegressor) Fit(ctx context.Context, data frame.Frame) (*FMRegressionMo
 	if err != nil {
 		return nil, err
 	}
-	blocks, err := block.Load(ctx, data, block.Spec{Features: p.FeaturesCol, Label: p.LabelCol, Weight: p.WeightCol})
+	blocks, err := block.Load(ctx, data, rowsOf(p))
 	if err != nil {
 		return nil, err
 	}
 	defer blocks.Release()
 	features, _ := data.Schema().Field(p.FeaturesCol)
-	fit, err := fm.Fit(ctx, blocks, fm.Problem{
-		Loss: linear.Squared{Scale: 1}, Unit: 2, // that loss is half the squared error
-		Size: features.Size, FactorSize: *p.FactorSize, FitIntercept: *p.FitIntercept, FitLinear: *p.FitLinear,
-		RegParam: p.RegParam, InitStd: *p.InitStd, Solver: p.Solver, StepSize: *p.StepSize, MiniBatchFraction: *p.MiniBatchFraction,
-		MaxIter: *p.MaxIter, Tol: *p.Tol, Seed: p.Seed,
-	})
+	fit, err := fm.Fit(ctx, blocks, fm.ProblemOf(p, features.Size, linear.Squared{Scale: 1}, 2)) // that loss is half the squared error
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +83,7 @@ func (m *FMRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	if err != nil {
 		return nil, err
 	}
-	field := frame.Field{Name: m.Params.PredictionCol, Type: frame.Float}
-	return []frame.Op{{In: []string{in.Name}, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+	return []frame.Op{{In: []string{in.Name}, Out: numbers(m.Params.PredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		if err := block.CheckFinite(cols[0], in, n); err != nil {
 			return err
 		}
@@ -103,5 +97,5 @@ func (m *FMRegressionModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *FMRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }

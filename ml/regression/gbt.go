@@ -2,12 +2,10 @@ package regression
 
 import (
 	"context"
-	"errors"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
-	"github.com/goml/goml/ml/internal/walk"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/tree"
 )
 
@@ -49,14 +47,7 @@ type GBTRegressor struct {
 
 // Validate checks what the tags cannot.
 func (gbt GBTRegressor) Validate() error {
-	return errors.Join(grow.CheckSubset(gbt.FeatureSubsetStrategy), gbt.boosting().Check())
-}
-
-func (gbt GBTRegressor) boosting() grow.Boosting {
-	return grow.Boosting{
-		Loss: gbt.LossType, Iterations: *gbt.MaxIter, StepSize: *gbt.StepSize, MaxLeaves: gbt.MaxLeaves, Newton: gbt.Method == "newton", L2: gbt.RegParam,
-		Validation: grow.Validation{Column: gbt.ValidationIndicatorCol, Share: gbt.ValidationFraction, Tol: *gbt.ValidationTol, Patience: *gbt.Patience},
-	}
+	return trees.Validate(gbt)
 }
 
 // Fit grows the trees.
@@ -65,10 +56,7 @@ func (gbt GBTRegressor) Fit(ctx context.Context, data frame.Frame) (*GBTRegressi
 	if err != nil {
 		return nil, err
 	}
-	fit, err := gbt.boosting().Fit(ctx, data, grow.Params{
-		Features: gbt.FeaturesCol, Label: gbt.LabelCol, Weight: gbt.WeightCol, MaxDepth: *gbt.MaxDepth, MaxBins: *gbt.MaxBins, MinRows: *gbt.MinInstancesPerNode,
-		MinWeightShare: gbt.MinWeightFractionPerNode, MinGain: gbt.MinInfoGain, Impurity: gbt.Impurity, Subset: gbt.FeatureSubsetStrategy, Rate: *gbt.SubsamplingRate, Seed: gbt.Seed,
-	})
+	fit, err := trees.Boost(ctx, data, gbt, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -90,13 +78,7 @@ type GBTRegressionModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *GBTRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	trees, err := walk.Compile(&m.Ensemble, 1, p, schema, p.FeaturesCol)
-	if err != nil {
-		return nil, err
-	}
-	ops := []frame.Op{trees.ScoreOp(frame.Field{Name: p.PredictionCol, Type: frame.Float})}
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, false), nil
+	return bindEnsemble(&m.Ensemble, m.Params, schema)
 }
 
 // History implements [ml.Iterative]. The objective is the mean loss.
@@ -104,5 +86,5 @@ func (m *GBTRegressionModel) History() ml.History { return m.history }
 
 // Evaluators implements [ml.Learner].
 func (m *GBTRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }

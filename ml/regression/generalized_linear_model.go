@@ -80,13 +80,13 @@ func (m *GeneralizedLinearRegressionModel) Bind(schema frame.Schema) ([]frame.Op
 		}
 		return nil
 	}
-	ops := []frame.Op{{In: inputs, Out: frame.Field{Name: p.PredictionCol, Type: frame.Float}, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+	ops := []frame.Op{{In: inputs, Out: numbers(p.PredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		err := predictor(out, cols, n)
 		law.Predict(out.Floats, out.Floats)
 		return err
 	}}}
 	if p.LinkPredictionCol != "" {
-		ops = append(ops, frame.Op{In: inputs, Out: frame.Field{Name: p.LinkPredictionCol, Type: frame.Float}, Apply: predictor})
+		ops = append(ops, frame.Op{In: inputs, Out: numbers(p.LinkPredictionCol), Apply: predictor})
 	}
 	return ops, nil
 }
@@ -96,7 +96,7 @@ func (m *GeneralizedLinearRegressionModel) History() ml.History { return m.histo
 
 // Evaluators implements [ml.Learner].
 func (m *GeneralizedLinearRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }
 
 // LargestWeights implements [ml.Weighted]. Weights of zero are left out.

@@ -9,7 +9,6 @@ import (
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/isotonic"
-	"github.com/goml/goml/ml/internal/linear"
 )
 
 func init() {
@@ -49,7 +48,7 @@ func (ir IsotonicRegression) Fit(ctx context.Context, data frame.Frame) (*Isoton
 	if err := ir.checkIndex(features); err != nil {
 		return nil, err
 	}
-	blocks, err := block.Pack(data, block.Spec{Features: ir.FeaturesCol, Label: ir.LabelCol, Weight: ir.WeightCol})
+	blocks, err := block.Pack(data, rowsOf(ir))
 	if err != nil {
 		return nil, err
 	}
@@ -89,13 +88,13 @@ func (m *IsotonicRegressionModel) Predict(x float64) float64 {
 func (m *IsotonicRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	p := m.Params
 	if len(m.Boundaries) == 0 || len(m.Predictions) != len(m.Boundaries) || p.FeatureIndex < 0 {
-		return nil, linear.ErrDamaged
+		return nil, ml.ErrDamaged
 	}
 	if err := ml.CheckInputs(p, schema); err != nil {
 		return nil, err
 	}
 	in, _ := schema.Field(p.FeaturesCol)
-	return []frame.Op{{In: []string{in.Name}, Out: frame.Field{Name: p.PredictionCol, Type: frame.Float}, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+	return []frame.Op{{In: []string{in.Name}, Out: numbers(p.PredictionCol), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
 		c := cols[0]
 		if c.Type == frame.Vector {
 			if err := block.CheckFinite(c, in, n); err != nil {
@@ -117,5 +116,5 @@ func (m *IsotonicRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) 
 
 // Evaluators implements [ml.Learner].
 func (m *IsotonicRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }

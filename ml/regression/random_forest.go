@@ -5,8 +5,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/grow"
-	"github.com/goml/goml/ml/internal/walk"
+	"github.com/goml/goml/ml/internal/trees"
 	"github.com/goml/goml/ml/tree"
 )
 
@@ -40,7 +39,7 @@ type RandomForestRegressor struct {
 
 // Validate checks what the tags cannot.
 func (rf RandomForestRegressor) Validate() error {
-	return grow.CheckSubset(rf.FeatureSubsetStrategy)
+	return trees.Validate(rf)
 }
 
 // Fit grows the trees.
@@ -49,10 +48,7 @@ func (rf RandomForestRegressor) Fit(ctx context.Context, data frame.Frame) (*Ran
 	if err != nil {
 		return nil, err
 	}
-	fit, err := grow.Bagging{Trees: *rf.NumTrees, Bootstrap: *rf.Bootstrap}.Fit(ctx, data, grow.Params{
-		Features: rf.FeaturesCol, Label: rf.LabelCol, Weight: rf.WeightCol, MaxDepth: *rf.MaxDepth, MaxBins: *rf.MaxBins, MinRows: *rf.MinInstancesPerNode,
-		MinWeightShare: rf.MinWeightFractionPerNode, MinGain: rf.MinInfoGain, Impurity: rf.Impurity, Subset: rf.FeatureSubsetStrategy, Rate: *rf.SubsamplingRate, Seed: rf.Seed,
-	})
+	fit, err := trees.Bag(ctx, data, rf, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +71,10 @@ type RandomForestRegressionModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *RandomForestRegressionModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p := m.Params
-	trees, err := walk.Compile(&m.Ensemble, 1, p, schema, p.FeaturesCol)
-	if err != nil {
-		return nil, err
-	}
-	ops := []frame.Op{trees.ScoreOp(frame.Field{Name: p.PredictionCol, Type: frame.Float})}
-	return trees.WithOptional(ops, p.LeafCol, p.ContributionCol, false), nil
+	return bindEnsemble(&m.Ensemble, m.Params, schema)
 }
 
 // Evaluators implements [ml.Learner].
 func (m *RandomForestRegressionModel) Evaluators() []ml.Evaluator {
-	return usualEvaluators(m.Params.LabelCol, m.Params.WeightCol, m.Params.PredictionCol)
+	return usualEvaluators(m.Params)
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/internal/mem"
+	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
-	"github.com/goml/goml/ml/internal/linear"
 )
 
 // A Machine is a model laid out for the kernels.
@@ -27,7 +27,7 @@ type Machine struct {
 func Pack(intercept float64, weights, factors []float64) (*Machine, error) {
 	factorSize := max(len(factors)/max(len(weights), 1), 1)
 	if len(factors) != len(weights)*factorSize {
-		return nil, linear.ErrDamaged
+		return nil, ml.ErrDamaged
 	}
 	m := &Machine{intercept: intercept, linear: weights, factors: factors, self: mem.Make[float64](len(weights)), width: block.Width(factorSize)}
 	if m.width != factorSize {

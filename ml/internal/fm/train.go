@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/goml/goml/internal/kernel"
+	"github.com/goml/goml/internal/param"
 	"github.com/goml/goml/internal/seeded"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
@@ -28,6 +29,13 @@ type Problem struct {
 	MaxIter                     int
 	Tol                         float64
 	Seed                        int64
+}
+
+// ProblemOf returns the problem that a stage's parameters state, for so many features.
+func ProblemOf(stage ml.Stage, size int, loss linear.Loss, unit float64) Problem {
+	p := param.As[Problem](stage)
+	p.Size, p.Loss, p.Unit = size, loss, unit
+	return p
 }
 
 // A Result is a fitted machine.

@@ -83,7 +83,7 @@ func Compile(e *tree.Ensemble, scores int, stage ml.Stage, schema frame.Schema, 
 		return nil, err
 	}
 	if len(e.Base) != scores {
-		return nil, errors.New("the model's trees do not fit its classes")
+		return nil, ml.ErrDamaged
 	}
 	m, positions, bits := &Model{Ensemble: e, in: in}, map[uint32]int32{}, 1.0
 	for i := range e.Trees {

@@ -2,6 +2,8 @@ package walk
 
 import (
 	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/param"
+	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/tree"
 )
@@ -46,9 +48,11 @@ func (m *Model) LookupOp(field frame.Field, byNode []float64) frame.Op {
 	})
 }
 
-// WithOptional adds to ops those of the columns of leaves and of contributions, if they have names. As in Spark, the
+// WithOptional adds to ops those of the columns of leaves and of contributions, if the stage names them. As in Spark, the
 // leaves are a vector unless the stage is a single tree.
-func (m *Model) WithOptional(ops []frame.Op, leaves, contributions string, single bool) []frame.Op {
+func (m *Model) WithOptional(ops []frame.Op, stage ml.Stage, single bool) []frame.Op {
+	names := param.As[struct{ LeafCol, ContributionCol string }](stage)
+	leaves, contributions := names.LeafCol, names.ContributionCol
 	if leaves != "" && single {
 		byNode, _ := leafNumbers(&m.Trees[0])
 		ops = append(ops, m.LookupOp(frame.Field{Name: leaves, Type: frame.Float}, byNode))

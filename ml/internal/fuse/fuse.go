@@ -1,4 +1,5 @@
-package feature
+// Package fuse makes one op of several, for a model that is built from others.
+package fuse
 
 import (
 	"sync"
@@ -6,9 +7,9 @@ import (
 	"github.com/goml/goml/frame"
 )
 
-// fuse returns last as an op that reads the inputs, and runs the steps that it needs by itself. Their columns are
+// Ops returns last as an op that reads the inputs, and runs the steps that it needs by itself. Their columns are
 // then no part of the frame. No step may drop rows.
-func fuse(inputs frame.Schema, steps []frame.Op, last frame.Op) (frame.Op, error) {
+func Ops(inputs frame.Schema, steps []frame.Op, last frame.Op) (frame.Op, error) {
 	program, err := frame.Compile(inputs, steps, last.In)
 	if err != nil {
 		return frame.Op{}, err
