@@ -10,10 +10,6 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	_ "github.com/goml/goml/ml/classification" // a model file may hold any built-in stage
-	_ "github.com/goml/goml/ml/clustering"
-	_ "github.com/goml/goml/ml/feature"
-	_ "github.com/goml/goml/ml/regression"
 	"github.com/goml/goml/rdd"
 )
 

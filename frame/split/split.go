@@ -131,7 +131,7 @@ func (by By) dealer(ctx context.Context, f frame.Frame, shares []float64, seed i
 func checkColumns(schema frame.Schema, names ...string) error {
 	fields, err := schema.Select(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
 	for _, f := range fields {
-		if !slices.Contains([]frame.Type{frame.Float, frame.Int, frame.Bool, frame.Text}, f.Type) {
+		if !f.Type.IsScalar() {
 			return fmt.Errorf("column %q is of type %s, and a split needs single values", f.Name, f.Type)
 		}
 	}

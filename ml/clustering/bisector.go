@@ -1,6 +1,7 @@
 package clustering
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -81,6 +82,18 @@ func (t *bisector) share() rdd.Broadcast[tree] {
 	}
 	tree, _ := treeOf(nodes)
 	return rdd.NewBroadcast(tree)
+}
+
+// divisible returns the nodes from first on that have enough rows and a spread above rounding, most rows first.
+func (t *bisector) divisible(first int, fewest float64) (nodes []int) {
+	const rounding = 1e-24
+	for i := first; i < len(t.nodes); i++ {
+		if n := &t.nodes[i]; n.rows >= max(fewest, 2) && n.Cost > rounding*n.Weight*kernel.Dot(n.mean, n.mean) {
+			nodes = append(nodes, i)
+		}
+	}
+	slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(t.nodes[b].rows, t.nodes[a].rows) })
+	return nodes
 }
 
 // split runs k-means with two centres in each of the given leaves, all in the same passes.

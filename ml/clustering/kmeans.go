@@ -68,11 +68,7 @@ func (km KMeans) fit(ctx context.Context, rows *rowSet) (*KMeansModel, error) {
 	record, bounds := ml.NewRecorder(ctx, *km.MaxIter), rdd.NewScratch[*bounds]()
 	defer bounds.Destroy()
 	var moves []float64
-	for iteration := 1; m.history.StopReason == ""; iteration++ {
-		if iteration > *km.MaxIter {
-			m.history = record.OutOfIterations()
-			break
-		}
+	for iteration := 1; iteration <= *km.MaxIter && !m.history.Converged; iteration++ {
 		totals, pass, err := assign(ctx, rows.Set, round{iteration, current, moves}, bounds)
 		if err != nil {
 			return nil, err
@@ -84,6 +80,9 @@ func (km KMeans) fit(ctx context.Context, rows *rowSet) (*KMeansModel, error) {
 		if slices.Max(moves) <= reach {
 			m.history = record.Converged("no centre moved further than tol")
 		}
+	}
+	if !m.history.Converged {
+		m.history = record.OutOfIterations()
 	}
 	m.Centers = slices.Collect(slices.Chunk(current.Values, current.Size))
 	return m, nil

@@ -3,7 +3,6 @@ package clustering
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -38,7 +37,7 @@ func (m *LDAModel) check() error {
 		sound = len(topic) > 0 && len(topic) == len(m.Topics[0]) && positive(m.DocConcentration[c]) && slices.Min(topic) >= 0 && positive(1+sum(topic))
 	}
 	if !sound {
-		return errors.New("the model is damaged: its topics and priors do not fit together")
+		return ml.ErrDamaged
 	}
 	return nil
 }

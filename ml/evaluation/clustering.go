@@ -92,15 +92,7 @@ type clusterJob struct {
 var clusterTotals = rdd.Define("evaluation.clusterTotals", func(a clusterJob) rdd.RDD[centers.Totals] {
 	return rdd.ReducePartitions(a.blocks, func(_ *rdd.Task, in iter.Seq[block.Block]) (centers.Totals, error) {
 		totals := centers.NewTotals(len(a.weights), a.size)
-		var clusters []int32
-		for b := range in {
-			clusters = clusters[:0]
-			for _, c := range b.Y {
-				clusters = append(clusters, int32(c))
-			}
-			tile := b.Whole()
-			totals.Add(&tile, clusters)
-		}
+		totals.AddLabelled(in)
 		return totals, nil
 	})
 })

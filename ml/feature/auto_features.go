@@ -148,32 +148,3 @@ func (a AutoFeatures) learn(p *profile.Column, chosen bool) (c AutoColumn, err e
 	}
 	return c, err
 }
-
-func (c *AutoColumn) learnCategories(p *profile.Column, most int) error {
-	if p.Values.Partial && p.Type != frame.Text {
-		return errors.New("it has over a thousand distinct numbers; to take them as categories, declare its type as text")
-	}
-	const few, often = 20, 5 // among many categories, a weight for one that few rows have would be noise
-	values, least := p.Values.Folded(), int64(1)
-	if values.Partial || values.Len() > few {
-		least = often
-	}
-	counts := values.Sorted(least)
-	for _, count := range counts[:min(len(counts), most)] {
-		c.Levels = append(c.Levels, count.Text)
-	}
-	if c.Other = values.Partial || len(c.Levels) < values.Len(); c.Levels == nil && !c.Missing {
-		*c = AutoColumn{Name: c.Name, Kind: profile.ID, Reason: fmt.Sprintf("no value is in %d rows", often)}
-	}
-	return nil
-}
-
-func (c *AutoColumn) learnWords(p *profile.Column, most int) {
-	counts := p.Words.Sorted(2)
-	for _, count := range counts[:min(len(counts), most)] {
-		c.Levels, c.Weights = append(c.Levels, count.Text), append(c.Weights, 1+math.Log(float64(1+p.Rows)/float64(1+count.N)))
-	}
-	if c.Missing = false; c.Levels == nil {
-		*c = AutoColumn{Name: c.Name, Kind: profile.ID, Reason: "no word is in two rows"}
-	}
-}

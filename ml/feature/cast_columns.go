@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/goml/goml/frame"
-	"github.com/goml/goml/internal/mem"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/profile"
 )
@@ -112,11 +111,4 @@ func (c CastColumns) castCell(out, in *frame.Column, i int) (ok bool) {
 	whole, err := strconv.ParseInt(strings.TrimSpace(in.Text(i)), 10, 64) // x has lost its last digits
 	out.Ints[i] = whole
 	return err == nil
-}
-
-func setNull(c *frame.Column, i, n int) {
-	if len(c.Nulls) == 0 {
-		c.Nulls = mem.Zeros(c.Nulls, n)
-	}
-	c.Nulls[i] = true
 }

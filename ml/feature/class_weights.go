@@ -2,7 +2,6 @@ package feature
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -67,7 +66,7 @@ func (m *ClassWeightsModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 		return nil, err
 	}
 	if len(m.Labels) != len(m.Weights) {
-		return nil, errors.New("the model is damaged: its labels and weights differ in number")
+		return nil, ml.ErrDamaged
 	}
 	index, weights := frame.IndexOf(m.Labels), append([]float64{1}, m.Weights...)
 	field := frame.Field{Name: m.Params.OutputCol, Type: frame.Float, From: label.Source()}

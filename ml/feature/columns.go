@@ -55,3 +55,26 @@ func (c columns) bind(params any, schema frame.Schema, n int, each func(j int, i
 	}
 	return ops, err
 }
+
+// validateEach is validate for a stage with a setting that is given either once, or as a list of n, one a column.
+func (c columns) validateEach(once string, given bool, list string, n int) error {
+	switch err := c.validate(); {
+	case err != nil || n == 0:
+		return err
+	case c.inputCol != "":
+		return ml.BadParam(list, "goes with inputCols; with inputCol, give %s", once)
+	case given:
+		return ml.BadParam(list, "give %s or %s, not both", once, list)
+	case n != len(c.inputCols):
+		return ml.BadParam(list, "needs an entry for each of the %d inputCols, and has %d", len(c.inputCols), n)
+	}
+	return nil
+}
+
+// forColumn returns such a setting for column j.
+func forColumn[T any](j int, once T, list []T) T {
+	if len(list) > 0 {
+		return list[j]
+	}
+	return once
+}

@@ -64,22 +64,6 @@ func (c CountVectorizer) Fit(ctx context.Context, data frame.Frame) (*CountVecto
 	return &CountVectorizerModel{Params: c, Vocabulary: terms.Words(kept[:min(len(kept), *c.VocabSize)])}, nil
 }
 
-// censusOf counts the words of a column, which must have some.
-func censusOf(ctx context.Context, data frame.Frame, column string) (census terms.Census, err error) {
-	lists, err := data.Batches(column)
-	if err == nil {
-		census, err = terms.Count(ctx, lists)
-	}
-	switch {
-	case err != nil:
-	case census.Rows == 0:
-		err = ml.ErrNoRows
-	case len(census.Terms) == 0:
-		err = fmt.Errorf("column %q has no words; check the text and the stages that split it", column)
-	}
-	return census, err
-}
-
 // FitStage implements [ml.Estimator].
 func (c CountVectorizer) FitStage(ctx context.Context, data frame.Frame) (ml.Transformer, error) {
 	return c.Fit(ctx, data)
@@ -93,7 +77,7 @@ type CountVectorizerModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *CountVectorizerModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	c, in, err := prepareText(m.Params, schema, m.Params.InputCol)
+	c, in, err := plainInput(m.Params, schema, m.Params.InputCol)
 	if err != nil {
 		return nil, err
 	}

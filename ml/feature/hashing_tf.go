@@ -37,7 +37,7 @@ func hashIndex(hash uint32, size int) int32 {
 
 // Bind implements [ml.Transformer].
 func (h HashingTF) Bind(schema frame.Schema) ([]frame.Op, error) {
-	h, in, err := prepareText(h, schema, h.InputCol)
+	h, in, err := plainInput(h, schema, h.InputCol)
 	if err != nil {
 		return nil, err
 	}

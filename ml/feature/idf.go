@@ -98,19 +98,9 @@ type IDFModel struct {
 
 // Bind implements [ml.Transformer].
 func (m *IDFModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	in, err := ml.VectorInput(m.Params, schema, m.Params.InputCol, len(m.IDF))
+	p, in, err := fittedInput(m.Params, schema, m.Params.InputCol, len(m.IDF), true)
 	if err != nil {
 		return nil, err
 	}
-	field := quantitiesLike(in, m.Params.OutputCol)
-	field.Size = len(m.IDF)
-	return vectorOp(in, field, func(out *frame.Column, x *frame.Vectors, n int) {
-		values := resetLike(out, x, n)
-		for k, j := range x.Indices {
-			values[k] = x.Values[k] * m.IDF[j]
-		}
-		for i := 0; i < n && !x.IsSparse(); i++ {
-			floats.MulTo(values[i*x.Size:][:x.Size], x.Row(i).Values, m.IDF)
-		}
-	}), nil
+	return affine{scale: m.IDF}.bind(in, p.OutputCol), nil
 }

@@ -137,16 +137,11 @@ func (m *ImputerModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 			field.Type = frame.Int
 		}
 		return []frame.Op{{In: []string{in.Name}, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
-			switch col := cols[0]; {
-			case field.Type == frame.Int:
+			if col := cols[0]; field.Type == frame.Int {
 				impute(out.ResetInts(n), col.Ints, col.Nulls, missing, surrogate)
-			case col.Type == frame.Float:
-				impute(out.ResetFloats(n), col.Floats, col.Nulls, missing, surrogate)
-			default:
-				for i := range out.ResetFloats(n) {
-					out.Floats[i] = col.Number(i)
-				}
-				impute(out.Floats, out.Floats, col.Nulls, missing, surrogate)
+			} else {
+				dst := out.ResetFloats(n)
+				impute(dst, numbersIn(dst, col), col.Nulls, missing, surrogate)
 			}
 			return nil
 		}}}

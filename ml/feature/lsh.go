@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -12,19 +11,6 @@ import (
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/rdd"
 )
-
-// checkVectors fails unless a column has rows, and all are finite.
-func checkVectors(ctx context.Context, data frame.Frame, column string) error {
-	blocks, err := block.Pack(data, block.Spec{Features: column})
-	if err != nil {
-		return err
-	}
-	n, err := blocks.Count(ctx)
-	if err == nil && n == 0 {
-		return ml.ErrNoRows
-	}
-	return err
-}
 
 // An lshSearch is what the searches need of a model that hashes by locality.
 type lshSearch struct {

@@ -2,12 +2,9 @@ package feature
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/block"
-	"github.com/goml/goml/ml/internal/moments"
 )
 
 func init() {
@@ -42,27 +39,6 @@ func (s MinMaxScaler) Fit(ctx context.Context, data frame.Frame) (*MinMaxScalerM
 		return nil, err
 	}
 	return &MinMaxScalerModel{Params: s, OriginalMin: e.Min, OriginalMax: e.Max}, nil
-}
-
-func extremesOf(ctx context.Context, data frame.Frame, column string) (e moments.Extremes, err error) {
-	blocks, err := block.Pack(data, block.Spec{Features: column, Gaps: true})
-	if err != nil {
-		return e, err
-	}
-	if e, err = moments.ExtremesOf(ctx, blocks); err == nil && e.Rows == 0 {
-		return e, ml.ErrNoRows
-	}
-	for j, least := range e.Min {
-		if least > e.Max[j] {
-			return e, onlyNaN(data, column, j)
-		}
-	}
-	return e, err
-}
-
-func onlyNaN(data frame.Frame, column string, j int) error {
-	in, _ := data.Schema().Field(column)
-	return fmt.Errorf("column %q: %s is NaN in every row; leave it out", column, in.Slot(j))
 }
 
 // FitStage implements [ml.Estimator].

@@ -30,7 +30,7 @@ var gramJoinings = sync.Pool{New: func() any { return new(gramJoining) }}
 
 // Bind implements [ml.Transformer].
 func (g NGram) Bind(schema frame.Schema) ([]frame.Op, error) {
-	g, in, err := prepareText(g, schema, g.InputCol)
+	g, in, err := plainInput(g, schema, g.InputCol)
 	if err != nil {
 		return nil, err
 	}

@@ -103,15 +103,6 @@ var categoryCounts = rdd.Define("onehot.categories", func(a categoryJob) rdd.RDD
 	})
 })
 
-func isIndex(x float64, size int) bool { return x >= 0 && x < float64(size) && x == float64(int(x)) }
-
-func describe(c *frame.Column, i int) string {
-	if c.IsNull(i) {
-		return "a missing value"
-	}
-	return c.Text(i)
-}
-
 // FitStage implements [ml.Estimator].
 func (e OneHotEncoder) FitStage(ctx context.Context, data frame.Frame) (ml.Transformer, error) {
 	return e.Fit(ctx, data)

@@ -28,11 +28,10 @@ const (
 
 // Bind implements [ml.Transformer].
 func (p PolynomialExpansion) Bind(schema frame.Schema) ([]frame.Op, error) {
-	p, err := ml.Prepare(p, schema)
+	p, in, err := plainInput(p, schema, p.InputCol)
 	if err != nil {
 		return nil, err
 	}
-	in, _ := schema.Field(p.InputCol)
 	degree := *p.Degree
 	size := monomials(in.Size, degree) - 1
 	if size > maxProducts {

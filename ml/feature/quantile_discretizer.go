@@ -3,13 +3,11 @@ package feature
 import (
 	"context"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/quantile"
 	"github.com/goml/goml/rdd"
 )
 
@@ -74,28 +72,6 @@ func (d QuantileDiscretizer) Fit(ctx context.Context, data frame.Frame) (*Quanti
 	return m, nil
 }
 
-type columnQuantileJob struct {
-	batches       rdd.RDD[frame.Batch]
-	columns       int
-	relativeError float64
-}
-
-var columnQuantiles = rdd.Define("discretizer.quantiles", func(a columnQuantileJob) rdd.RDD[[]quantile.Summary] {
-	return rdd.ReducePartitions(a.batches, func(_ *rdd.Task, in iter.Seq[frame.Batch]) ([]quantile.Summary, error) {
-		batches, summaries := slices.Collect(in), make([]quantile.Summary, a.columns)
-		var sorter quantile.Sorter
-		var values []float64
-		for j := range summaries {
-			values = values[:0]
-			for _, b := range batches {
-				values = append(values, b.Cols[j].Numbers(b.Len)...)
-			}
-			summaries[j] = sorter.Summarize(values, a.relativeError)
-		}
-		return summaries, nil
-	})
-})
-
 // FitStage implements [ml.Estimator].
 func (d QuantileDiscretizer) FitStage(ctx context.Context, data frame.Frame) (ml.Transformer, error) {
 	return d.Fit(ctx, data)
@@ -110,7 +86,7 @@ type QuantileDiscretizerModel struct {
 // Bind implements [ml.Transformer].
 func (m *QuantileDiscretizerModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	if slices.ContainsFunc(m.Splits, func(splits []float64) bool { return !areSplits(splits, 2) }) {
-		return nil, errInconsistent
+		return nil, ml.ErrDamaged
 	}
 	return m.Params.columns().bind(m.Params, schema, len(m.Splits), func(j int, in frame.Field, output string) []frame.Op {
 		return buckets{m.Splits[j], m.Params.HandleInvalid, "QuantileDiscretizer"}.bind(in, output)

@@ -37,7 +37,7 @@ func (m *RFormulaModel) Seen(column string) func(string) bool {
 // Bind implements [ml.Transformer]. Without the response in the input, it makes no label.
 func (m *RFormulaModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	if len(m.Terms) == 0 || slices.ContainsFunc(m.Terms, func(term []string) bool { return len(term) == 0 }) {
-		return nil, errInconsistent
+		return nil, ml.ErrDamaged
 	}
 	inputs, err := schema.Select(m.variables()...)
 	if err != nil {

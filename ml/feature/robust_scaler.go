@@ -2,12 +2,10 @@ package feature
 
 import (
 	"context"
-	"iter"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
-	"github.com/goml/goml/ml/internal/quantile"
 	"github.com/goml/goml/rdd"
 )
 
@@ -61,47 +59,6 @@ func (s RobustScaler) Fit(ctx context.Context, data frame.Frame) (*RobustScalerM
 		m.Range = append(m.Range, values.Quantile(*s.Upper)-values.Quantile(*s.Lower))
 	}
 	return m, nil
-}
-
-type featureQuantileJob struct {
-	blocks        rdd.RDD[block.Block]
-	relativeError float64
-}
-
-// featureQuantiles summarises each feature, or gives nil for no rows. Zeros that are not stored are only counted.
-var featureQuantiles = rdd.Define("robust.quantiles", func(a featureQuantileJob) rdd.RDD[[]quantile.Summary] {
-	return rdd.ReducePartitions(a.blocks, func(_ *rdd.Task, in iter.Seq[block.Block]) (features []quantile.Summary, _ error) {
-		var transposed []frame.Vectors
-		rows := 0
-		for b := range in {
-			if features == nil {
-				features = make([]quantile.Summary, b.X.Size)
-			}
-			transposed, rows = append(transposed, block.Transpose(&b.X, b.Rows)), rows+b.Rows
-		}
-		var sorter quantile.Sorter
-		var values []float64
-		for j := range features {
-			values = values[:0]
-			for i := range transposed {
-				values = append(values, transposed[i].Row(j).Values...)
-			}
-			if features[j] = sorter.Summarize(values, a.relativeError); len(values) < rows {
-				features[j] = features[j].Merge(quantile.Summary{{Count: int64(rows - len(values))}})
-			}
-		}
-		return features, nil
-	})
-})
-
-func mergeQuantiles(a, b []quantile.Summary) []quantile.Summary {
-	if a == nil {
-		return b
-	}
-	for j := range b {
-		a[j] = a[j].Merge(b[j])
-	}
-	return a
 }
 
 // FitStage implements [ml.Estimator].

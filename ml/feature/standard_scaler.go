@@ -5,8 +5,6 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/internal/block"
-	"github.com/goml/goml/ml/internal/moments"
 )
 
 func init() {
@@ -32,17 +30,6 @@ func (s StandardScaler) Fit(ctx context.Context, data frame.Frame) (*StandardSca
 		return nil, err
 	}
 	return &StandardScalerModel{Params: s, Mean: summary.Mean, Std: summary.Std()}, nil
-}
-
-func momentsOf(ctx context.Context, data frame.Frame, column string) (summary moments.Summary, err error) {
-	blocks, err := block.Pack(data, block.Spec{Features: column})
-	if err != nil {
-		return summary, err
-	}
-	if summary, err = moments.Of(ctx, blocks); err == nil && summary.Weight == 0 {
-		err = ml.ErrNoRows
-	}
-	return summary, err
 }
 
 // FitStage implements [ml.Estimator].

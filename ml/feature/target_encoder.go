@@ -153,7 +153,7 @@ type TargetEncoderModel struct {
 // Bind implements [ml.Transformer].
 func (m *TargetEncoderModel) Bind(schema frame.Schema) ([]frame.Op, error) {
 	if !slices.EqualFunc(m.Categories, m.Encodings, func(a, b []float64) bool { return len(a) == len(b) }) {
-		return nil, errInconsistent
+		return nil, ml.ErrDamaged
 	}
 	return m.Params.columns().bind(m.Params, schema, len(m.Categories), func(j int, in frame.Field, output string) []frame.Op {
 		table := sync.OnceValue(func() *distinct.Table { return new(distinct.Of(m.Categories[j])) })

@@ -63,7 +63,7 @@ var tokenizings = sync.Pool{New: func() any { return &tokenizing{lower: newLower
 
 // Bind implements [ml.Transformer].
 func (t RegexTokenizer) Bind(schema frame.Schema) ([]frame.Op, error) {
-	t, in, err := prepareText(t, schema, t.InputCol)
+	t, in, err := plainInput(t, schema, t.InputCol)
 	if err != nil {
 		return nil, err
 	}

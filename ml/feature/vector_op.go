@@ -1,15 +1,10 @@
 package feature
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/goml/goml/frame"
-	"github.com/goml/goml/ml"
 )
-
-// errInconsistent is the error of a model whose fields Fit cannot have given.
-var errInconsistent = errors.New("the model's fields do not fit together; fit it again")
 
 // vectorOp returns the op of a stage that makes one vector of another. A null stays null.
 func vectorOp(in, field frame.Field, apply func(out *frame.Column, x *frame.Vectors, n int)) []frame.Op {
@@ -41,25 +36,6 @@ func resetFilled(out *frame.Column, x *frame.Vectors, n int) (dst, src []float64
 		x.Row(i).Dense(dst[i*x.Size:][:x.Size])
 	}
 	return dst, dst
-}
-
-// fittedInput is how the Bind of a model of vectors begins. It returns the checked parameters, and the input's field
-// with the given size. sound says whether the model's own fields fit together, as those of a damaged file may not.
-func fittedInput[P any](params P, schema frame.Schema, column string, size int, sound bool) (P, frame.Field, error) {
-	params, err := ml.Resolve(params)
-	if err != nil || !sound || size < 0 {
-		return params, frame.Field{}, errors.Join(errInconsistent, err)
-	}
-	in, err := ml.VectorInput(params, schema, column, size)
-	in.Size = size
-	return params, in, err
-}
-
-// plainInput is how the Bind of a transformer of vectors begins. It returns the checked stage, and the input's field.
-func plainInput[S any](stage S, schema frame.Schema, column string) (S, frame.Field, error) {
-	stage, err := ml.Prepare(stage, schema)
-	in, _ := schema.Field(column)
-	return stage, in, err
 }
 
 // unsizedOp only declares a column of vectors. It serves a schema that is checked before its sizes are known.

@@ -17,9 +17,9 @@ import (
 // as zeros, and so does an empty or missing list.
 type Word2VecModel struct {
 	Params  Word2Vec
-	Words   []string  // most frequent first, then alphabetically
-	Vectors []float32 // of one word after another
-	history ml.History
+	Words   []string   // most frequent first, then alphabetically
+	Vectors []float32  // of one word after another
+	history ml.History `codec:"-"`
 }
 
 // History implements [ml.Iterative]. The objective is the mean log loss of a word, given one of its neighbours.
@@ -112,7 +112,7 @@ func (m *Word2VecModel) nearest(vector []float64, n, except int) ([]Synonym, err
 
 // Bind implements [ml.Transformer].
 func (m *Word2VecModel) Bind(schema frame.Schema) ([]frame.Op, error) {
-	w, in, err := prepareText(m.Params, schema, m.Params.InputCol)
+	w, in, err := plainInput(m.Params, schema, m.Params.InputCol)
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,6 @@ package fpm
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/goml/goml/frame"
@@ -64,22 +63,20 @@ type FPGrowthModel struct {
 	NumTrainingRecords int64
 }
 
-var errDamaged = errors.New("the model's itemsets are inconsistent")
-
 func (m *FPGrowthModel) check() error {
 	if len(m.Sets) != len(m.Freqs) || len(m.Sets) > MaxPatterns {
-		return errDamaged
+		return ml.ErrDamaged
 	}
 	for i, set := range m.Sets {
 		last := int32(len(m.Items))
 		for _, item := range set {
 			if item < 0 || item >= last {
-				return errDamaged
+				return ml.ErrDamaged
 			}
 			last = item
 		}
 		if len(set) == 0 || m.Freqs[i] < 1 || m.Freqs[i] > m.NumTrainingRecords {
-			return errDamaged
+			return ml.ErrDamaged
 		}
 	}
 	return nil

@@ -183,7 +183,7 @@ func TestExplosionsAreRefused(t *testing.T) {
 func TestDamagedModelsAreRefused(t *testing.T) {
 	for _, sets := range [][][]int32{{{0}}, {{0}, {2}}, {{0}, {-1}}, {{0}, {}}, {{0}, {0, 1}}} {
 		_, err := frameOf(nil).Transform(&fpm.FPGrowthModel{Items: []string{"a", "b"}, Sets: sets, Freqs: []int64{1, 1}, NumTrainingRecords: 1})
-		check.Error(t, err, "inconsistent")
+		check.Error(t, err, "damaged")
 	}
 }
 

@@ -54,7 +54,7 @@ func (m *FPGrowthModel) rules() (rules []rule, _ error) {
 			rest = append(append(rest[:0], whole[:width*k]...), whole[width*(k+1):]...)
 			antecedent, ok := sets[string(rest)]
 			if !ok {
-				return nil, errDamaged
+				return nil, ml.ErrDamaged
 			}
 			if confidence := float64(m.Freqs[i]) / float64(m.Freqs[antecedent]); confidence >= *params.MinConfidence {
 				rules = append(rules, rule{antecedent, int32(i), set[k], confidence, confidence / supports[set[k]]})

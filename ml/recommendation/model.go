@@ -84,7 +84,7 @@ func (m *ALSModel) predict(user, item int32) float64 {
 func (m *ALSModel) check() error {
 	p, err := ml.Resolve(m.Params)
 	if err == nil && (!reflect.DeepEqual(p, m.Params) || !m.Users.holds(*p.Rank) || !m.Items.holds(*p.Rank) || !m.Seen.holds(len(m.Users.Counts))) {
-		return errors.New("the model's ids, factors and parameters do not fit each other")
+		return ml.ErrDamaged
 	}
 	return err
 }

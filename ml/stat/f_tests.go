@@ -26,22 +26,16 @@ func ANOVATest(ctx context.Context, data frame.Frame, featuresCol, labelCol stri
 	if err != nil {
 		return nil, err
 	}
-	classes, err := rdd.Merge(ctx, classMoments(a), func(a, b []moments.Summary) []moments.Summary {
-		for k := range a {
-			a[k] = a[k].Merge(b[k])
-		}
-		return a
-	})
+	weights, means, scatters, err := moments.ByClass(ctx, a.blocks, a.classes, a.size)
 	if err != nil {
 		return nil, err
 	}
 	// With no spread of their own, the classes merge into the spread between them.
 	var between moments.Summary
 	within := make([]float64, a.size)
-	for _, class := range classes {
-		floats.Add(within, class.Scatter)
-		clear(class.Scatter)
-		between = between.Merge(class)
+	for class, weight := range weights {
+		floats.Add(within, scatters[class])
+		between = between.Merge(moments.Summary{Weight: weight, Mean: means[class], Scatter: make([]float64, a.size)})
 	}
 	k, n := float64(a.classes), between.Weight
 	switch {
@@ -57,30 +51,6 @@ func ANOVATest(ctx context.Context, data frame.Frame, featuresCol, labelCol stri
 	}
 	return tests, nil
 }
-
-var classMoments = rdd.Define("stat.classMoments", func(a job) rdd.RDD[[]moments.Summary] {
-	return rdd.ReducePartitions(a.grouped(), func(_ *rdd.Task, in iter.Seq[block.Block]) ([]moments.Summary, error) {
-		sums, rows := make([]moments.Accumulator, a.classes), make([][]int32, a.classes)
-		var taken frame.Column
-		for b := range in {
-			for i, y := range b.Y {
-				rows[int(y)] = append(rows[int(y)], int32(i))
-			}
-			for k, ofClass := range rows {
-				if len(ofClass) > 0 {
-					taken.Take(&frame.Column{Type: frame.Vector, Vectors: b.X}, ofClass)
-					sums[k].Add(&block.Block{Rows: len(ofClass), X: taken.Vectors})
-					rows[k] = ofClass[:0]
-				}
-			}
-		}
-		classes := make([]moments.Summary, a.classes)
-		for k := range sums {
-			classes[k] = sums[k].Summary()
-		}
-		return classes, nil
-	})
-})
 
 // FValueTest is the F test of the straight line between each feature and a numeric label. A constant feature's
 // statistic and p-value are NaN.

@@ -2,7 +2,6 @@
 package centers
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/kernel"
+	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 )
 
@@ -42,7 +42,7 @@ func New(values []float64, k int) *Set { return &Set{K: k, Size: len(values) / k
 // Of returns a set with a copy of the points of a saved model, or an error if they cannot be one.
 func Of(points [][]float64) (*Set, error) {
 	if len(points) == 0 || slices.ContainsFunc(points, func(p []float64) bool { return len(p) != len(points[0]) || len(p) == 0 }) {
-		return nil, errors.New("the model is damaged: its centres are missing or of unequal sizes")
+		return nil, ml.ErrDamaged
 	}
 	return New(slices.Concat(points...), len(points)), nil
 }
@@ -182,68 +182,4 @@ func (s *Set) Halve(w *Work, t *block.Tile, rows, groups []int32, g Totals, tall
 		kernel.TallyOf(tallies, c).Add(weight, distance)
 		g.addSparse(c, weight, x)
 	}
-}
-
-// Totals is the weighted sum of the rows in each of k groups, k×size, and after it each group's weight.
-type Totals struct {
-	Sums block.Sums
-	K    int
-}
-
-// NewTotals returns empty totals.
-func NewTotals(k, size int) Totals { return Totals{block.NewSums(k * (size + 1)), k} }
-
-// Weights returns each group's weight.
-func (g Totals) Weights() []float64 { return g.Sums[len(g.Sums)-g.K:] }
-
-// Add adds each row of t to its group.
-func (g Totals) Add(t *block.Tile, groups []int32) {
-	weights := g.Weights()
-	const few = 16
-	switch w := t.W; {
-	case w != nil:
-		for i, c := range groups {
-			weights[c] += w[i]
-		}
-	case g.K <= few: // each sum would wait for the one before, which takes far less for integers
-		var counts [few]int
-		for _, c := range groups {
-			counts[c&(few-1)]++
-		}
-		for c := range weights {
-			weights[c] += float64(counts[c])
-		}
-	default:
-		for _, c := range groups {
-			weights[c]++
-		}
-	}
-	if t.Offsets == nil {
-		kernel.AddRows(g.Sums[:g.K*t.Size], t.Values, groups, t.W)
-		return
-	}
-	for i, c := range groups {
-		g.addSparse(int(c), t.Weight(i), t.Row(i))
-	}
-}
-
-func (g Totals) addSparse(c int, weight float64, x frame.Vec) {
-	sum := g.Sums[c*x.Size:]
-	for k, j := range x.Indices {
-		sum[j] += weight * x.Values[k]
-	}
-}
-
-// Merge adds h to g and frees h.
-func (g Totals) Merge(h Totals) Totals { return Totals{g.Sums.Merge(h.Sums), g.K} }
-
-// Means returns each group's mean, and zeros for a group with no rows.
-func (g Totals) Means() *Set {
-	means := New(make([]float64, len(g.Sums)-g.K), g.K)
-	for c, w := range g.Weights() {
-		for j := 0; j < means.Size && w > 0; j++ {
-			means.Values[c*means.Size+j] = g.Sums[c*means.Size+j] / w
-		}
-	}
-	return means
 }

@@ -5,9 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/goml/goml/internal/kernel"
-	"github.com/goml/goml/internal/mem"
 	"github.com/goml/goml/ml/internal/block"
+	"github.com/goml/goml/ml/internal/centers"
 	"github.com/goml/goml/rdd"
 )
 
@@ -70,27 +69,9 @@ func (a classJob) store(all block.Sums, k int, s Summary) {
 // classSums gives each class's sums of the features, and after all those the classes' weights.
 var classSums = rdd.Define("moments.classSums", func(a classJob) rdd.RDD[block.Sums] {
 	return rdd.ReducePartitions(a.grouped(), func(_ *rdd.Task, in iter.Seq[block.Block]) (block.Sums, error) {
-		all := block.NewSums(a.classes * (a.size + 1))
-		sums, weights := all[:a.classes*a.size], all[a.classes*a.size:]
-		var assigned []int32
-		for b := range in {
-			assigned = mem.Resize(assigned, b.Rows)
-			for i, y := range b.Y {
-				assigned[i] = int32(y)
-				weights[assigned[i]] += b.Weight(i)
-			}
-			if !b.X.IsSparse() {
-				kernel.AddRows(sums, b.X.Values, assigned, b.W)
-				continue
-			}
-			for i, k := range assigned {
-				x, w, own := b.X.Row(i), b.Weight(i), sums[int(k)*a.size:][:a.size]
-				for at, j := range x.Indices {
-					own[j] += w * x.Values[at]
-				}
-			}
-		}
-		return all, nil
+		totals := centers.NewTotals(a.classes, a.size)
+		totals.AddLabelled(in)
+		return totals.Sums, nil
 	})
 })
 

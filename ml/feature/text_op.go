@@ -7,6 +7,15 @@ import (
 	"github.com/goml/goml/ml/internal/terms"
 )
 
+// textOp returns the op of a text stage, which makes one column from one and cannot fail.
+func textOp(in, field frame.Field, apply func(out, in *frame.Column, n int)) []frame.Op {
+	field.From = in.Source()
+	return []frame.Op{{In: []string{in.Name}, Out: field, Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+		apply(out, cols[0], n)
+		return nil
+	}}}
+}
+
 type termCounting struct {
 	lists  terms.Numbered
 	sorter terms.Sorter
