@@ -7,6 +7,8 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/ml/evaluation"
+	"github.com/goml/goml/ml/feature"
 	"github.com/goml/goml/rdd"
 )
 
@@ -29,7 +31,7 @@ func (b brief) Bind(in frame.Schema) ([]frame.Op, error) {
 	if err != nil {
 		return nil, err
 	}
-	learned, scores := b.learned()
+	learned, whole, scores := b.learned()
 	last := -1
 	for i, op := range ops {
 		if learned[op.Out.Name] {
@@ -67,6 +69,9 @@ func (b brief) Bind(in frame.Schema) ([]frame.Op, error) {
 	for _, f := range slices.Backward(out) { // a prediction's label then stands next to it
 		if hidden[f.Name] {
 			kept = append(kept, frame.Op{Replaces: f.Name})
+		} else if whole[f.Name] && f.Type == frame.Float && f.Levels == nil {
+			cast, _ := feature.CastColumns{InputCols: []string{f.Name}, To: "int"}.Bind(out)
+			kept = append(kept, cast...)
 		} else if learned[f.Name] {
 			kept = append(kept, spread(f)...)
 		}
@@ -74,14 +79,22 @@ func (b brief) Bind(in frame.Schema) ([]frame.Op, error) {
 	return kept, err
 }
 
-// learned returns the columns that learners make, and those of the last that have a score for each class.
-func (b brief) learned() (columns map[string]bool, scores []string) {
-	columns, schema := map[string]bool{}, b.model.Input
+// learned returns the columns that learners make, those of them that predict classes which were given as ints, and
+// those of the last learner that have a score for each class.
+func (b brief) learned() (columns, whole map[string]bool, scores []string) {
+	columns, whole, schema := map[string]bool{}, map[string]bool{}, b.model.Input
 	for _, s := range b.model.Stages {
 		ops, _ := s.Bind(schema) // the model has been bound
 		schema, _ = schema.After(ops)
-		if _, ok := s.Transformer.(ml.Learner); !ok {
+		learner, ok := s.Transformer.(ml.Learner)
+		if !ok {
 			continue
+		}
+		for _, e := range learner.Evaluators() {
+			if e, ok := e.(evaluation.MulticlassClassificationEvaluator); ok {
+				label, _ := schema.Field(e.LabelCol)
+				whole[e.PredictionCol] = label.Type == frame.Int
+			}
 		}
 		scores = nil
 		for _, op := range ops {
@@ -90,7 +103,7 @@ func (b brief) learned() (columns map[string]bool, scores []string) {
 			}
 		}
 	}
-	return columns, scores
+	return columns, whole, scores
 }
 
 // spread returns the ops that give a vector's named entries columns of their own, and an index its name.
