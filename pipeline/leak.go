@@ -39,3 +39,17 @@ func (f *fitting) refuseLeak(estimator any) error {
 	}
 	return nil
 }
+
+// excluding keeps a column from the stages that take every column but their excludeCols, unless they name it.
+func (p Pipeline) excluding(column string, in frame.Schema) Pipeline {
+	stages := p.Stages()
+	for i, s := range stages {
+		excluded, declared := paramOf[[]string](s.Stage, "excludeCols")
+		chosen, _ := paramOf[[]string](s.Stage, "inputCols")
+		if declared.Name != "" && len(chosen) == 0 && in.Index(column) >= 0 && !slices.Contains(inputsOf(s.Stage), column) {
+			stages[i].Stage, _ = with(s.Stage, append(slices.Clip(excluded), column), "excludeCols")
+		}
+		in, _ = schemaAfter(s.Stage, in) // each candidate's faults are reported when it is tried
+	}
+	return Pipeline{stages}
+}

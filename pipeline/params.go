@@ -23,6 +23,12 @@ func paramOf[T any](stage any, name string) (value T, p param.Param) {
 	return value, p
 }
 
+// inputsOf returns the columns that a stage or evaluator reads, with its defaults.
+func inputsOf(stage any) []string {
+	stage, _ = ml.Resolve(stage)
+	return ml.InputColumns(stage)
+}
+
 // A target is a parameter of one of a pipeline's stages, or of a stage within it.
 type target struct {
 	stage int

@@ -107,6 +107,11 @@ func tune(ctx context.Context, t Tuner, p Pipeline, metric Metric, data frame.Fr
 	if err != nil {
 		return p, nil, err
 	}
+	if column, _ := paramOf[string](t, "foldCol"); column != "" {
+		for i, c := range candidates {
+			candidates[i].Pipeline = c.excluding(column, data.Schema())
+		}
+	}
 	j := judge{evaluator: metric.Evaluator}
 	if s.Threshold != nil {
 		if j.decider, err = deciderOf(p, s); err != nil {

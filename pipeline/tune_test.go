@@ -283,6 +283,26 @@ func TestFoldsFollowTheSplit(t *testing.T) {
 	}
 }
 
+func TestTheFoldColumnIsNoFeature(t *testing.T) {
+	ctx, rows := on(t, rdd.Config{}), "a,b,fold,label\n"
+	for i := range 30 {
+		rows += fmt.Sprintf("%d.5,%d.5,%d,%d\n", i*7%11, i*5%13, i%3, i%2)
+	}
+	for stages, want := range map[string]string{
+		"{type: AutoFeatures, labelCol: label}":                                       "a b",
+		"{type: AutoFeatures, labelCol: label, excludeCols: b}":                       "a",
+		"{type: DropColumns, inputCols: fold}, {type: AutoFeatures, labelCol: label}": "a b",
+		"{type: AutoFeatures, inputCols: [a, fold]}":                                  "a fold",
+		"{type: AutoFeatures, labelCol: label, categoryCols: fold}":                   "a b fold",
+	} {
+		write(t, "d.csv", rows, "p.yaml", "data: d.csv\nstages: ["+stages+", {type: LogisticRegression}]\ntune: {foldCol: fold, grid: {LogisticRegression.regParam: [0.1, 1]}}\n")
+		run := check.Must(check.Must(pipeline.Load("p.yaml")).Train(ctx))
+		if got := strings.Join(check.Must(run.Model.Features()).Names(), " "); got != want {
+			t.Errorf("%s: the features are %s, want %s", stages, got, want)
+		}
+	}
+}
+
 func TestTuningLists(t *testing.T) {
 	file := check.Must(pipeline.Load("../examples/ratings-implicit.yaml", "tune.type=TrainValidationSplit", "tune.grid.ALS.regParam=[1000, 0.2]", "ALS.maxIter=3"))
 	if got := check.Must(file.Train(on(t, rdd.Config{}))).Record.Tuning; got.Metric != "ndcgAtK" || got.Best != 1 || got.Candidates[1].Mean <= 0 {
