@@ -27,12 +27,6 @@ type Evaluation struct {
 	Confusion     *Confusion   `json:"confusion,omitempty"`
 }
 
-// A Confusion is the weight of the rows of each true class, by predicted class.
-type Confusion struct {
-	Labels  []string    `json:"labels"`
-	Weights [][]float64 `json:"weights"`
-}
-
 // Evaluate scores data once and takes each metric of it. For a classifier it adds the ROC curve and the confusion matrix.
 func Evaluate(ctx context.Context, m *Model, data frame.Frame, metrics []Metric) (Evaluation, error) {
 	return evaluate(ctx, m, data, metrics, nil)
@@ -51,28 +45,12 @@ func evaluate(ctx context.Context, m *Model, data frame.Frame, metrics []Metric,
 	if err != nil {
 		return result, err
 	}
-	var columns []string
-	for _, metric := range metrics {
-		e := metric.Evaluator
-		if ranking, ok := e.(interface {
-			WithColumns() evaluation.RankingEvaluator
-		}); ok && !lists.takes(e) {
-			e = ranking.WithColumns()
-		}
-		e, err := ml.Prepare(e, scored.Schema())
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", ml.TypeName(e), err)
-		}
-		columns = append(columns, ml.InputColumns(e)...)
+	charted := chartedBy(m, scored.Schema())
+	columns, err := measuredColumns(metrics, charted, lists, scored.Schema())
+	if err != nil {
+		return result, err
 	}
-	var charted []ml.Evaluator
-	for _, metric := range usualMetrics(m) {
-		if e, err := ml.Prepare(metric.Evaluator, scored.Schema()); err == nil && drawsChart(e) {
-			charted, columns = append(charted, e), append(columns, ml.InputColumns(e)...)
-		}
-	}
-	slices.Sort(columns)
-	if scored, err = scored.Select(slices.Compact(columns)...); err != nil {
+	if scored, err = scored.Select(columns...); err != nil {
 		return result, err
 	}
 	const widest = 256 // wider vectors, as of many classes, would cost more to keep than to compute again
@@ -87,25 +65,8 @@ func evaluate(ctx context.Context, m *Model, data frame.Frame, metrics []Metric,
 		return result, err
 	}
 
-	values, baselines, err := lists.measure(ctx, metrics)
-	if err != nil {
+	if err := result.measure(ctx, m, metrics, scored, lists, baseline); err != nil {
 		return result, err
-	}
-	result.Baselines, result.Guesses = map[string]Number{}, map[string]string{}
-	taken := map[string]bool{}
-	for _, metric := range metrics {
-		name := unique(cmp.Or(metric.Name, metric.Evaluator.Metric()), taken)
-		var value float64
-		if lists.takes(metric.Evaluator) {
-			value, result.Baselines[name], values, baselines = values[0], Number(baselines[0]), values[1:], baselines[1:]
-			result.Guesses[name] = "the most popular items"
-		} else if value, err = inspecting(metric.Evaluator, m).Evaluate(ctx, scored); err == nil {
-			err = result.compare(ctx, name, metric.Evaluator, baseline, scored)
-		}
-		if err != nil {
-			return result, fmt.Errorf("%s: %w", name, err)
-		}
-		result.Evaluators, result.Metrics[name] = append(result.Evaluators, entryOf(name, metric.Evaluator)), Number(value)
 	}
 	for _, e := range charted {
 		// Rows that the metrics accept but a chart cannot, such as a third class, cost only that chart.
@@ -116,6 +77,53 @@ func evaluate(ctx context.Context, m *Model, data frame.Frame, metrics []Metric,
 		}
 	}
 	return result, nil
+}
+
+// measuredColumns checks the metrics, and returns the columns that they and the charts read.
+func measuredColumns(metrics []Metric, charted []ml.Evaluator, lists recommender, scored frame.Schema) (columns []string, _ error) {
+	for _, metric := range metrics {
+		e := metric.Evaluator
+		if ranking, ok := e.(interface {
+			WithColumns() evaluation.RankingEvaluator
+		}); ok && !lists.takes(e) {
+			e = ranking.WithColumns()
+		}
+		e, err := ml.Prepare(e, scored)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", ml.TypeName(e), err)
+		}
+		columns = append(columns, ml.InputColumns(e)...)
+	}
+	for _, e := range charted {
+		columns = append(columns, ml.InputColumns(e)...)
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns), nil
+}
+
+// measure adds each metric, and what stands beside it.
+func (r *Evaluation) measure(ctx context.Context, m *Model, metrics []Metric, scored frame.Frame, lists recommender, baseline *evaluation.Baseline) error {
+	values, baselines, err := lists.measure(ctx, metrics)
+	if err != nil {
+		return err
+	}
+	r.Baselines, r.Guesses = map[string]Number{}, map[string]string{}
+	taken := map[string]bool{}
+	for _, metric := range metrics {
+		name := unique(cmp.Or(metric.Name, metric.Evaluator.Metric()), taken)
+		var value float64
+		if lists.takes(metric.Evaluator) {
+			value, r.Baselines[name], values, baselines = values[0], Number(baselines[0]), values[1:], baselines[1:]
+			r.Guesses[name] = "the most popular items"
+		} else if value, err = inspecting(metric.Evaluator, m).Evaluate(ctx, scored); err == nil {
+			err = r.compare(ctx, name, metric.Evaluator, baseline, scored)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		r.Evaluators, r.Metrics[name] = append(r.Evaluators, entryOf(name, metric.Evaluator)), Number(value)
+	}
+	return nil
 }
 
 // compare adds the baseline's metric. It has none if the metric is about a class that only the model predicts.
@@ -141,34 +149,4 @@ func (r Evaluation) Against(name string, format func(float64) string) string {
 		return ""
 	}
 	return format(float64(baseline)) + " for " + cmp.Or(r.Guesses[name], "the most popular items") // the only guess of older records
-}
-
-func drawsChart(e ml.Evaluator) bool { return e.Metric() == "areaUnderROC" || e.Metric() == "accuracy" }
-
-func (r *Evaluation) chart(ctx context.Context, e ml.Evaluator, scored frame.Frame) error {
-	const rocPoints, mostClasses = 200, 50
-	switch e := e.(type) {
-	case evaluation.BinaryClassificationEvaluator:
-		scores, _ := scored.Schema().Field(e.RawPredictionCol)
-		r.PositiveLabel, e.NumBins = scores.Slot(1), new(rocPoints)
-		curve, err := e.Curve(ctx, scored)
-		if len(curve) == 0 {
-			return err
-		}
-		r.ROC = [][2]float64{{0, 0}}
-		for _, p := range curve {
-			r.ROC = append(r.ROC, [2]float64{p.FalsePositiveRate, p.Recall})
-		}
-	case evaluation.MulticlassClassificationEvaluator:
-		c, err := e.Confusion(ctx, scored)
-		n := c.Classes.Len()
-		if err != nil || n > mostClasses {
-			return err
-		}
-		r.Confusion = &Confusion{c.Classes.Names, slices.Collect(slices.Chunk(make([]float64, n*n), n))}
-		for _, cell := range c.Cells {
-			r.Confusion.Weights[cell.Actual][cell.Predicted] = cell.Weight
-		}
-	}
-	return nil
 }

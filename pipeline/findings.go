@@ -10,6 +10,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/ml/tree"
 )
 
 // The files of what a run has mined.
@@ -19,11 +20,36 @@ const (
 	PatternsName = "patterns.parquet"
 )
 
-// mines reports whether the model's output is findings, not a graph's vertices.
-func mines(m *Model) bool {
-	reshaper, _ := Find[ml.Reshaper](m)
-	_, ok := reshaper.(ml.Miner)
-	return ok
+// keepFindings records what the model learned, and keeps the tables that its stages computed.
+func (r *Run) keepFindings(ctx context.Context, fitted fitting) (err error) {
+	r.Record.describe(r.Model)
+	reshaper, _ := Find[ml.Reshaper](r.Model)
+	if _, mines := reshaper.(ml.Miner); !fitted.reshaped {
+		var kept int64
+		if kept, err = fitted.output.Count(ctx); err == nil {
+			warnOfLostRows(ctx, r.Record.Rows, kept, "training rows")
+		}
+	} else if fitted.vertices && !mines {
+		r.Result = &fitted.output
+		r.Record.Result, err = rank(ctx, r.Model, fitted.output)
+	}
+	if err != nil {
+		return err
+	}
+	return r.keepMined(ctx, fitted.output)
+}
+
+// describe records what the last learner learned.
+func (r *Record) describe(m *Model) {
+	const weightsShown = 20
+	switch learner, _ := Find[ml.Learner](m); learner := learner.(type) {
+	case interface{ LargestImportances(int) []tree.Importance }:
+		r.Importances = learner.LargestImportances(weightsShown)
+	case ml.Weighted:
+		r.Weights = learner.LargestWeights(weightsShown)
+	case ml.Clustered:
+		r.Clusters = learner.ClusterSizes()
+	}
 }
 
 // keepMined keeps the last findings of each name, and records the top of them. output is the model's.

@@ -13,11 +13,7 @@ import (
 // It returns none unless the model predicts a number.
 func residuals(ctx context.Context, m *Model, data frame.Frame, rows int64) (points [][2]float64, err error) {
 	const sample = 1000
-	var e evaluation.RegressionEvaluator
-	ok := false
-	if metrics := usualMetrics(m); len(metrics) > 0 {
-		e, ok = metrics[0].Evaluator.(evaluation.RegressionEvaluator)
-	}
+	e, ok := usual[evaluation.RegressionEvaluator](m)
 	if !ok {
 		return nil, nil
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/kernel"
 	"github.com/goml/goml/ml"
-	"github.com/goml/goml/ml/tree"
 	"github.com/goml/goml/rdd"
 )
 
@@ -72,20 +71,7 @@ func (f *File) Train(ctx context.Context) (*Run, error) {
 	}
 	run.Model.Training = slices.Compact(slices.Sorted(slices.Values(run.Model.Training)))
 	f.warnOfOddColumns(ctx, data.Schema())
-	record.describe(run.Model)
-	if !fitted.reshaped {
-		var kept int64
-		if kept, err = fitted.output.Count(ctx); err == nil {
-			warnOfLostRows(ctx, record.Rows, kept, "training rows")
-		}
-	} else if fitted.vertices && !mines(run.Model) {
-		run.Result = &fitted.output
-		record.Result, err = rank(ctx, run.Model, fitted.output)
-	}
-	if err == nil {
-		err = run.keepMined(ctx, fitted.output)
-	}
-	if err != nil {
+	if err := run.keepFindings(ctx, fitted); err != nil {
 		return nil, err
 	}
 	metrics := fitted.metrics(p, f.Evaluate)
@@ -133,24 +119,10 @@ func warnOfLostRows(ctx context.Context, all, kept int64, what string) {
 func (f *File) warnOfOddColumns(ctx context.Context, schema frame.Schema) {
 	for _, field := range schema {
 		if field.Note != "" && field.Type != frame.List && slices.ContainsFunc(f.Pipeline.stages, func(s Named) bool {
-			stage, _ := ml.Resolve(s.Stage)
-			return slices.Contains(ml.InputColumns(stage), field.Name)
+			return slices.Contains(inputsOf(s.Stage), field.Name)
 		}) {
 			ml.Warn(ctx, "column %q was read as %s: %s", field.Name, field.Type, field.Note)
 		}
-	}
-}
-
-// describe records what the last learner learned.
-func (r *Record) describe(m *Model) {
-	const weightsShown = 20
-	switch learner, _ := Find[ml.Learner](m); learner := learner.(type) {
-	case interface{ LargestImportances(int) []tree.Importance }:
-		r.Importances = learner.LargestImportances(weightsShown)
-	case ml.Weighted:
-		r.Weights = learner.LargestWeights(weightsShown)
-	case ml.Clustered:
-		r.Clusters = learner.ClusterSizes()
 	}
 }
 

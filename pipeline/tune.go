@@ -165,11 +165,10 @@ func (p Pipeline) classLabel(in frame.Schema) string {
 	}
 	for _, s := range slices.Backward(p.stages[:at]) {
 		if ml.TypeName(s.Stage) == ml.TypeName(feature.StringIndexer{}) {
-			stage, _ := ml.Resolve(s.Stage)
-			one, _ := paramOf[string](stage, "outputCol")
-			many, _ := paramOf[[]string](stage, "outputCols")
+			one, _ := paramOf[string](s.Stage, "outputCol")
+			many, _ := paramOf[[]string](s.Stage, "outputCols")
 			if i := slices.Index(append(slices.Clip(many), one), label); i >= 0 {
-				inputs := ml.InputColumns(stage)
+				inputs := inputsOf(s.Stage)
 				label = inputs[min(i, len(inputs)-1)]
 			}
 		}

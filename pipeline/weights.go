@@ -33,8 +33,7 @@ func (f *File) checkClassWeights() {
 	for i, s := range f.Pipeline.stages[:at] {
 		stage, _ := ml.Resolve(s.Stage)
 		if weights, ok := stage.(feature.ClassWeights); ok && !slices.ContainsFunc(f.Pipeline.stages[i:], func(later Named) bool {
-			stage, _ := ml.Resolve(later.Stage)
-			return slices.Contains(ml.InputColumns(stage), weights.OutputCol)
+			return slices.Contains(inputsOf(later.Stage), weights.OutputCol)
 		}) {
 			f.decoder.fault(f.places.stages[i].node, "%s: no stage uses these weights; give %s weightCol: %s", s.Name, f.Pipeline.stages[at].Name, weights.OutputCol)
 		}
