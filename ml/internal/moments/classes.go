@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/ml/internal/centers"
 	"github.com/goml/goml/rdd"
@@ -77,19 +78,24 @@ var classSums = rdd.Define("moments.classSums", func(a classJob) rdd.RDD[block.S
 
 var classSummaries = rdd.Define("moments.classSummaries", func(a classJob) rdd.RDD[block.Sums] {
 	return rdd.ReducePartitions(a.grouped(), func(_ *rdd.Task, in iter.Seq[block.Block]) (block.Sums, error) {
-		byClass := make([]Accumulator, a.classes)
+		byClass, rows := make([]Accumulator, a.classes), make([][]int32, a.classes)
+		var x, w frame.Column // of one class's rows of a block
 		for b := range in {
-			row := block.Block{Rows: 1, X: b.X}
 			for i, y := range b.Y {
-				if b.X.IsSparse() {
-					row.X.Offsets = b.X.Offsets[i : i+2]
-				} else {
-					row.X.Values = b.X.Values[i*a.size:][:a.size]
+				rows[int(y)] = append(rows[int(y)], int32(i))
+			}
+			for k, own := range rows {
+				if len(own) == 0 {
+					continue
 				}
+				x.Take(&frame.Column{Type: frame.Vector, Vectors: b.X}, own)
+				taken := block.Block{Rows: len(own), X: x.Vectors}
 				if b.W != nil {
-					row.W = b.W[i : i+1]
+					w.Take(&frame.Column{Type: frame.Float, Floats: b.W}, own)
+					taken.W = w.Floats
 				}
-				byClass[int(y)].Add(&row)
+				byClass[k].Add(&taken)
+				rows[k] = own[:0]
 			}
 		}
 		all := block.NewSums(a.classes * (2*a.size + 1))
