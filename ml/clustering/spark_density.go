@@ -9,6 +9,7 @@ import (
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/kernel"
+	"github.com/goml/goml/ml"
 )
 
 // sparkEpsilon is what Spark adds to every weighted density, and the share of the largest variance that it takes for none.
@@ -22,7 +23,7 @@ func sparkProbabilities(gaussians []Gaussian) (func(dst []float64, x *frame.Vect
 	for c, g := range gaussians {
 		var eigen mat.EigenSym
 		if !eigen.Factorize(mat.NewSymDense(size, g.Covariance), true) {
-			return nil, errDamagedMixture
+			return nil, ml.ErrDamaged
 		}
 		variances := eigen.RawValues()
 		peaks[c] = -float64(size) / 2 * math.Log(2*math.Pi)

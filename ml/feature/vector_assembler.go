@@ -1,6 +1,8 @@
 package feature
 
 import (
+	"slices"
+
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/ml"
 )
