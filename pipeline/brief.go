@@ -67,12 +67,13 @@ func (b brief) Bind(in frame.Schema) ([]frame.Op, error) {
 	}
 	out, err := in.After(kept)
 	for _, f := range slices.Backward(out) { // a prediction's label then stands next to it
-		if hidden[f.Name] {
+		switch {
+		case hidden[f.Name]:
 			kept = append(kept, frame.Op{Replaces: f.Name})
-		} else if whole[f.Name] && f.Type == frame.Float && f.Levels == nil {
+		case whole[f.Name] && f.Type == frame.Float && f.Levels == nil:
 			cast, _ := feature.CastColumns{InputCols: []string{f.Name}, To: "int"}.Bind(out)
 			kept = append(kept, cast...)
-		} else if learned[f.Name] {
+		case learned[f.Name]:
 			kept = append(kept, spread(f)...)
 		}
 	}
