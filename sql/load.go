@@ -100,7 +100,11 @@ func (db *database) load(ctx context.Context, id int, scan *plan.Scan, from sour
 	if err != nil && !errors.Is(err, errEnough) {
 		return err
 	}
-	return table.flush()
+	err = table.flush()
+	for _, k := range scan.Indexed {
+		err = cmp.Or(err, db.Exec(fmt.Sprintf("CREATE INDEX IF NOT EXISTS s%dc%d ON s%[1]d (c%[2]d)", id, k)))
+	}
+	return err
 }
 
 // An inserter adds rows to a table, many at a time.

@@ -32,7 +32,7 @@ const This = "__THIS__"
 // A row-wise statement derives columns, filters rows, and looks rows up in sources by a key that none repeats. It is a
 // transformer like any other. For any other statement Bind fails with [ml.ErrNotRowWise], and a pipeline holds an
 // [SQLReshaper] instead, as ForSchema gives.
-type SQLTransformer struct {
+type SQLTransformer struct { //nolint:revive // a stage's name is that of its type
 	Statement string `required:"true" doc:"A SELECT in Spark's SQL, in which __THIS__ is the input; it may join the pipeline's sources."`
 	// Tables holds what the statement reads of its sources, as Join leaves it.
 	Tables []Table `param:"-" cbor:",omitempty"`
@@ -177,7 +177,7 @@ func (t SQLTransformer) Sources() map[string]frame.Schema {
 }
 
 // SQLReshaper is an [SQLTransformer] whose statement needs all the rows at once. It is an [ml.Reshaper].
-type SQLReshaper SQLTransformer
+type SQLReshaper SQLTransformer //nolint:revive // its name is in model files
 
 // Bind says why the statement is not row-wise.
 func (r SQLReshaper) Bind(in frame.Schema) ([]frame.Op, error) {

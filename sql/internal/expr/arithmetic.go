@@ -50,9 +50,10 @@ func defineArithmetic() {
 			Refuse("DIV takes whole numbers; use /, or CAST")
 		}
 		return apply(name, Int, two(func(a, b int64) (int64, error) {
-			if b == 0 {
+			switch b {
+			case 0:
 				return 0, errDivision
-			} else if b == -1 {
+			case -1:
 				return subtract(0, a)
 			}
 			return a / b, nil

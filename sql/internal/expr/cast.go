@@ -228,7 +228,7 @@ func parseFloat(s string) (float64, error) {
 	if strings.Contains(s, "_") {
 		return 0, errMalformed
 	}
-	if n := len(s) - 1; n > 0 && s[n-1] <= '9' && strings.Contains("dDfF", s[n:]) {
+	if n := len(s) - 1; n > 0 && s[n-1] <= '9' && strings.ContainsAny(s[n:], "dDfF") {
 		s = s[:n]
 	}
 	x, err := strconv.ParseFloat(s, 64)

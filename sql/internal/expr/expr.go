@@ -170,6 +170,9 @@ func finish(e *Expr) *Expr {
 	return &Expr{Kind: e.Kind, Key: e.Key, Constant: out}
 }
 
+// PassesNulls reports whether e is null wherever an argument is.
+func (e *Expr) PassesNulls() bool { return !e.seesGaps }
+
 func (e *Expr) lenient() bool { return strings.HasPrefix(e.Op, "try_") }
 
 // Walk visits each distinct expression in e once, and its arguments if visit returns true.

@@ -25,9 +25,10 @@ func defineLists() {
 		return entry(list, at-1)
 	}))
 	form("[]", 2, 2, func(_ string, a []*Expr) *Expr {
-		if a[0].Kind == Vector {
+		switch a[0].Kind {
+		case Vector:
 			return vectorEntry(a[0], a[1])
-		} else if a[0].Kind == Null { // its type is not yet known
+		case Null: // its type is not yet known
 			return a[0]
 		}
 		return apply("[]", Text, two(entry), Coerce(a[0], List, "[]"), Coerce(a[1], Int, "[]"))

@@ -80,7 +80,7 @@ func compare(op string, args []*Expr) *Expr {
 }
 
 func comparison[T cell](op string) kernel {
-	isNaN := func(x T) bool { return x != x } //nolint:staticcheck // it is true of NaN alone
+	isNaN := func(x T) bool { return x != x } //nolint:gocritic,staticcheck // it is true of NaN alone
 	return func(_ *Machine, out *Values, in []*Values) {
 		a, b, r := cells[T](in[0]), cells[T](in[1]), out.Ints
 		switch op {

@@ -132,7 +132,7 @@ func (c *compiler) join(left, right relation, n *parser.JoinExpr, outer *scope) 
 	if c.rowWise {
 		joined, right = c.lookUp(left, right, kind, on)
 	} else {
-		joined = c.joinTables(left, right, kind, on)
+		joined, left, right = c.joinTables(left, right, kind, on)
 	}
 	if kind == "SEMI" || kind == "ANTI" {
 		joined.columns = left.columns
@@ -140,15 +140,6 @@ func (c *compiler) join(left, right relation, n *parser.JoinExpr, outer *scope) 
 		joined.columns = joinColumns(left.columns, right.columns, kind, using)
 	}
 	return joined
-}
-
-func (c *compiler) joinTables(left, right relation, kind string, on []*expr.Expr) relation {
-	condition := c.conditions(append(on, expr.Boolean(true)))
-	if kind != "SEMI" && kind != "ANTI" {
-		return relation{sql: c.sprintf("%s %s JOIN %s ON %s", left.sql, kind, right.sql, condition)}
-	}
-	exists := map[string]string{"SEMI": "EXISTS", "ANTI": "NOT EXISTS"}[kind]
-	return relation{sql: c.sprintf("%s JOIN (SELECT 1) ON %s (SELECT 1 FROM %s WHERE %s)", left.sql, exists, right.sql, condition)}
 }
 
 // joinColumns puts the keys of USING first, and once.

@@ -133,6 +133,7 @@ type Scan struct {
 	// Combines says that the result is the same if rows are first combined, by the Folds of the Columns.
 	Combines bool
 	Folds    []expr.Fold
+	Indexed  []int // the columns that it is searched by
 
 	id       int
 	computes bool // whether expressions may be added

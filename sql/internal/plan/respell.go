@@ -137,7 +137,7 @@ func (s *Statement) spell(words, upper []string, i int) (spelling string, n int)
 		return "`" + word[:len(word)-1] + "`", 1
 	case isWord && !slices.Contains(keywords, upper[i]):
 		return "`" + word + "`", 1
-	case len(word) == 1 && strings.Contains("'\"`", word):
+	case len(word) == 1 && strings.ContainsAny(word, "'\"`"):
 		expr.Refuse("%s: the quote %s is not closed", s.where(i), word)
 	case !isWord && word[0] != '`' && !slices.Contains(symbols, word):
 		expr.Refuse("%s: %q is out of place", s.where(i), word)
@@ -166,7 +166,7 @@ func (s *Statement) add(l literal) string {
 func number(word string) *expr.Expr {
 	digits := strings.TrimRight(word, "LSYFBD")
 	suffix := word[len(digits):]
-	if n, err := strconv.ParseInt(digits, 10, 64); err == nil && len(suffix) == 1 && strings.Contains("LSY", suffix) {
+	if n, err := strconv.ParseInt(digits, 10, 64); err == nil && len(suffix) == 1 && strings.ContainsAny(suffix, "LSY") {
 		return expr.Integer(n)
 	}
 	x, err := strconv.ParseFloat(digits, 64)

@@ -22,6 +22,7 @@ type relation struct {
 	columns []column
 	filters []*expr.Expr // in a row-wise plan, what its rows pass
 	sql     string       // in any other, its text
+	joins   bool         // whether that is a join
 	scan    *Scan        // if it is just a table
 	held    *Table       // likewise, in a row-wise plan
 }

@@ -42,6 +42,7 @@ func (c *compiler) selection(q *parser.SelectQuery, outer *scope) relation {
 			}
 			return scanOf(e) == scan
 		})
+		c.index(scan, where)
 		scan.computes = len(where) == 0 // else a row that is left out could fail the statement
 	}
 	columns := c.selectList(q, s)
@@ -130,11 +131,12 @@ func (c *compiler) selectList(q *parser.SelectQuery, s *scope) (columns []column
 		case *parser.NestedIdentifier:
 			table, star = n.Ident.Name, true
 		}
-		if star && item.Alias == nil {
+		switch {
+		case star && item.Alias == nil:
 			columns = append(columns, c.star(table, item.Modifiers, s)...)
-		} else if len(item.Modifiers) > 0 {
+		case len(item.Modifiers) > 0:
 			expr.Refuse("EXCEPT (…) goes after *")
-		} else {
+		default:
 			columns = append(columns, c.item(item, s, optional))
 		}
 		if len(columns) > maxSteps {

@@ -106,12 +106,20 @@ func (c *compiler) conditions(all []*expr.Expr) string {
 	texts := make([]string, len(all))
 	for i, e := range all {
 		if e.Op == "=" || e.Op == "<" || e.Op == "<=" {
-			texts[i] = c.sprintf("%s %s %s", c.sql(e.Args[0]), e.Op, c.sql(e.Args[1]))
+			texts[i] = c.sprintf("%s %s %s", c.operand(e.Args[0]), e.Op, c.operand(e.Args[1]))
 		} else {
 			texts[i] = c.sql(e)
 		}
 	}
 	return strings.Join(texts, " AND ")
+}
+
+// operand leaves out the cast of a query's whole number to a float, which would keep SQLite from indexing it.
+func (c *compiler) operand(e *expr.Expr) string {
+	if e.Op == "cast" && e.Kind == expr.Float && e.Args[0].Kind == expr.Int && scanOf(e) == nil {
+		e = e.Args[0]
+	}
+	return c.sql(e)
 }
 
 // derived returns the relation of a query that stands in FROM. from is its name, or its text in brackets.

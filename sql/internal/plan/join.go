@@ -1,0 +1,98 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/goml/goml/sql/internal/expr"
+)
+
+// joinTables writes a join for SQLite, and returns the two sides as they are within it. SQLite makes itself an index
+// only for inner and left joins, so the others are written as those where they can be.
+func (c *compiler) joinTables(left, right relation, kind string, on []*expr.Expr) (joined, _, _ relation) {
+	if kind == "SEMI" {
+		c.index(right.scan, on)
+	}
+	searched := []*Scan{right.scan}
+	if kind == "RIGHT" || kind == "FULL" {
+		searched = append(searched, left.scan)
+	}
+	condition := c.joinCondition(searched, on)
+	leftJoin := func(a, b relation) string {
+		if b.joins {
+			b.sql = "(" + b.sql + ")"
+		}
+		return c.sprintf("%s LEFT JOIN %s ON %s", a.sql, b.sql, condition)
+	}
+	joined.joins = true
+	unmatched := func(a, b relation, key *expr.Expr) string {
+		return c.sprintf("%s JOIN (SELECT 1) ON %s IS NULL", leftJoin(a, b), c.sql(key))
+	}
+	switch leftKey, rightKey := witness(left, on), witness(right, on); {
+	case kind == "RIGHT":
+		joined.sql = leftJoin(right, left)
+	case kind == "ANTI" && rightKey != nil:
+		joined.sql = unmatched(left, right, rightKey)
+	case kind == "FULL" && leftKey != nil:
+		both := relation{columns: slices.Concat(left.columns, right.columns)}
+		list := c.selecting(both.columns)
+		both = c.derived(both, c.sprintf("(SELECT %s FROM %s UNION ALL SELECT %[1]s FROM %[3]s)", list, leftJoin(left, right), unmatched(right, left, leftKey)))
+		joined.sql, joined.joins, left.columns, right.columns = both.sql, false, both.columns[:len(left.columns)], both.columns[len(left.columns):]
+	case kind == "SEMI" || kind == "ANTI":
+		not := map[string]string{"ANTI": "NOT"}[kind]
+		joined.sql = c.sprintf("%s JOIN (SELECT 1) ON %s EXISTS (SELECT 1 FROM %s WHERE %s)", left.sql, not, right.sql, condition)
+	default:
+		joined.sql = c.sprintf("%s %s JOIN %s ON %s", left.sql, kind, right.sql, condition)
+	}
+	return joined, left, right
+}
+
+// joinCondition has the scans compute the keys, which SQLite can then index.
+func (c *compiler) joinCondition(searched []*Scan, on []*expr.Expr) string {
+	for _, scan := range searched {
+		for _, e := range on {
+			if key := keyIn(scan, e); key != nil && key.Source == nil {
+				c.scanned(scan, key, expr.AsKey)
+				defer delete(scan.at, key.Key) // after an outer join, its null is not the expression of a null
+			}
+		}
+	}
+	return c.conditions(append(on, expr.Boolean(true)))
+}
+
+// keyIn returns the side of an equality that a scan has to itself, or nil.
+func keyIn(scan *Scan, e *expr.Expr) *expr.Expr {
+	for i := 0; scan != nil && e.Op == "=" && i < 2; i++ {
+		if scanOf(e.Args[i]) == scan && scanOf(e.Args[1-i]) != scan && e.Args[1-i].Constant == nil {
+			return e.Args[i]
+		}
+	}
+	return nil
+}
+
+// witness returns a column of one side that is not null in any row that has a match, or nil.
+func witness(side relation, on []*expr.Expr) (found *expr.Expr) {
+	var inputs []*expr.Expr
+	for _, col := range side.columns {
+		inputs = append(inputs, col.value.Inputs()...)
+	}
+	own := keysOf(inputs)
+	for _, e := range on {
+		e.Walk(func(e *expr.Expr) bool {
+			if own[e.Key] {
+				found = e
+			}
+			return e.PassesNulls()
+		})
+	}
+	return found
+}
+
+// index notes the keys by which a subquery finds rows of its scan for each row of the query around it.
+func (c *compiler) index(scan *Scan, where []*expr.Expr) {
+	for _, e := range where {
+		if key := keyIn(scan, e); key != nil {
+			c.scanned(scan, key, expr.AsKey)
+			scan.Indexed = append(scan.Indexed, scan.at[key.Key])
+		}
+	}
+}
