@@ -75,11 +75,12 @@ func TestEveryLostOrCutFileIsNoticed(t *testing.T) {
 		for _, path := range files {
 			whole, unused := check.Must(os.ReadFile(path)), strings.Contains(path, "classifier")
 			for _, size := range []int{-1, 0, len(whole) / 2} {
-				if size >= 0 {
+				switch {
+				case size >= 0:
 					check.Must(0, os.WriteFile(path, whole[:size], 0o600))
-				} else if strings.Contains(path, "itemFactors") { // the archive has no checksums for them
+				case strings.Contains(path, "itemFactors"): // the archive has no checksums for them
 					continue
-				} else {
+				default:
 					check.Must(0, os.Remove(path))
 				}
 				if err := loadError(t, folder); err == nil != unused || err != nil && strings.Contains(err.Error(), "runtime error") {
