@@ -19,7 +19,9 @@ func (c classifier) marginsOp(stage ml.Stage, schema frame.Schema, model linear.
 		return frame.Op{}, ml.ErrDamaged
 	}
 	packed := model.Pack()
-	return c.rawOp(in, block.Domain{}, func(out, x *frame.Column, n int) { linearMargins(out, x, n, &packed) }), nil
+	return frame.Op{In: []string{in.Name}, Out: c.rawField(), Apply: func(out *frame.Column, cols []*frame.Column, n int) error {
+		return block.CheckProducts(cols[0], in, n, linearMargins(out, cols[0], n, &packed))
+	}}, nil
 }
 
 // linearMargins makes the products in the output's own array, and then moves them to their places.

@@ -56,7 +56,9 @@ func TestWideSparseRowsGiveTheModelOfDenseOnes(t *testing.T) {
 			want, long := fit(check.Must(frame.FromStructs(dense)))
 			slack := map[string]float64{"logistic": 1e-4, "squares": 1e-4, "hinge": 0.02}[name] // L-BFGS only nears a corner
 			near := func(a, b float64) bool { return math.Abs(a-b) < slack }
-			ends := func(h ml.History) []float64 { return []float64{h.Steps[0].Objective, h.Steps[len(h.Steps)-1].Objective} }
+			ends := func(h ml.History) []float64 {
+				return []float64{h.Steps[0].Objective, h.Steps[len(h.Steps)-1].Objective}
+			}
 			if !slices.EqualFunc(got, want, near) || !slices.EqualFunc(ends(short), ends(long), near) || ends(short)[1] > ends(long)[1]+1e-6 || short.Iterations() != 1 {
 				t.Errorf("%s %v: objectives %v after %d iterations, want %v after 1; coefficients start %.5f, want %.5f",
 					name, on, ends(short), short.Iterations(), ends(long), got[:4], want[:4])

@@ -34,13 +34,10 @@ func numbers(column string) frame.Field { return frame.Field{Name: column, Type:
 
 // linearPredictor sets dst to x·coefficients + intercept for each row of a column, which it checks.
 func linearPredictor(dst []float64, x *frame.Column, field frame.Field, coefficients []float64, intercept float64) error {
-	if err := block.CheckFinite(x, field, len(dst)); err != nil {
-		return err
-	}
 	tile := (&block.Block{Rows: len(dst), X: x.Vectors}).Whole()
 	tile.Mul(dst, coefficients, 1)
 	floats.AddConst(intercept, dst)
-	return nil
+	return block.CheckProducts(x, field, len(dst), dst)
 }
 
 // bindEnsemble is the Bind of a model that adds up its trees.

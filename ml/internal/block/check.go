@@ -16,6 +16,15 @@ func CheckFinite(c *frame.Column, field frame.Field, n int) error {
 	return checkFeatures(c, field, n, false)
 }
 
+// CheckProducts is [CheckFinite] for rows whose products with some coefficients are known. A bad entry spoils
+// those, so sound rows need not be read again.
+func CheckProducts(c *frame.Column, field frame.Field, n int, products []float64) error {
+	if kernel.Dot(products, products) <= Largest && !slices.Contains(c.Nulls, true) {
+		return nil
+	}
+	return CheckFinite(c, field, n)
+}
+
 // CheckGappy is [CheckFinite] for a model that takes NaN as a missing value.
 func CheckGappy(c *frame.Column, field frame.Field, n int) error {
 	return checkFeatures(c, field, n, true)

@@ -10,8 +10,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/goml/goml/ml"
 	"github.com/goml/goml/internal/radix"
+	"github.com/goml/goml/ml"
 	"github.com/goml/goml/ml/internal/block"
 	"github.com/goml/goml/rdd"
 )

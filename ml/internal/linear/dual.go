@@ -123,4 +123,3 @@ func totalLoss(loss Loss, blocks []block.Block, weights []float64, intercept flo
 	}
 	return sum
 }
-

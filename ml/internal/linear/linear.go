@@ -7,7 +7,6 @@ package linear
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -30,9 +29,6 @@ func CheckSize(n int, what string) error {
 	}
 	return nil
 }
-
-// ErrDamaged is the error of binding a model whose fields do not fit each other.
-var ErrDamaged = errors.New("the model's arrays do not fit each other; its file was not written by goml")
 
 // A Model has a row of coefficients and an intercept for each margin.
 type Model struct {

@@ -17,7 +17,7 @@ import (
 // derivative by a margin.
 func Continue(ctx context.Context, batch *block.Set, m Model, p Problem, stepSize, bend float64) (Model, error) {
 	if !m.Fits(p.Size) {
-		return m, ErrDamaged
+		return m, ml.ErrDamaged
 	}
 	// A step beyond 2/curvature overshoots further than it started, which on unscaled features ruins the model.
 	spread, err := largestSpread(ctx, batch, p)
