@@ -6,27 +6,9 @@ import (
 	"sync"
 
 	"github.com/goml/goml/frame"
-	"github.com/goml/goml/rdd"
 	"github.com/goml/goml/sql/internal/expr"
 	"github.com/goml/goml/sql/internal/plan"
 )
-
-func init() { rdd.Register[rowQuery]() }
-
-// A rowQuery is a row-wise statement on a table of any name.
-type rowQuery struct{ statement, table string }
-
-func (q rowQuery) Bind(in frame.Schema) ([]frame.Op, error) {
-	statement, err := plan.Parse(q.statement)
-	if err != nil {
-		return nil, err
-	}
-	p, err := statement.RowWise([]plan.Table{{Name: q.table, Schema: in}})
-	if err != nil {
-		return nil, err
-	}
-	return rowOps(p, in), nil
-}
 
 // rowOps returns the ops of a row-wise plan. A column that is kept needs none. Each condition that AND joins is an op
 // of its own, so that scoring can do without one on the label.

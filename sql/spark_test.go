@@ -145,6 +145,9 @@ func TestSparksAnswers(t *testing.T) {
 				return transform(ctx, stage, tables["t"])
 			}
 		}
+		if strings.Contains(spark.SQL, " join ") {
+			ways["SQLite"] = func() (frame.Frame, error) { return Query(ctx, "select * from ("+spark.SQL+") limit 99", tables) }
+		}
 		if start, ok := strings.CutSuffix(spark.SQL, " as y from t"); ok {
 			ways["SQLite"] = func() (frame.Frame, error) {
 				return Query(ctx, start+" as y from (select * from t limit 9) t", tables)
