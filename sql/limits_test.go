@@ -141,18 +141,26 @@ func TestJoinsOnKeysAreIndexed(t *testing.T) {
 	defer func(steps int64) { leastSteps = steps }(leastSteps)
 	leastSteps = -8000 * 9500 // which leaves 500 a row
 	ctx, data := t.Context(), check.Must(transform(t.Context(), SQLTransformer{Statement: "SELECT id % 8192 AS k FROM __THIS__"}, frameOf(orders(8000))))
-	const groups = "(SELECT max(k) + 5 AS k FROM __THIS__ GROUP BY k) b"
+	const groups, query = "(SELECT max(k) + 5 AS k FROM __THIS__ GROUP BY k) b", "(SELECT k FROM __THIS__) b"
 	for from, want := range map[string]int{
-		"LEFT JOIN __THIS__ b ON a.k = nvl(b.k, 0) + 5 WHERE nvl(b.k, 0) + 5 = 5": 6,
-		"LEFT ANTI JOIN __THIS__ b ON a.k = b.k + 5":                              5,
-		"LEFT ANTI JOIN " + groups + " USING (k)":                                 5,
-		"LEFT SEMI JOIN __THIS__ b ON a.k = b.k + 5":                              7995,
-		"LEFT SEMI JOIN " + groups + " USING (k)":                                 7995,
-		"FULL JOIN " + groups + " ON a.k / 1 = b.k":                               8005,
-		"JOIN __THIS__ c USING (k) RIGHT JOIN " + groups + " ON c.k = b.k":        8000,
-		"JOIN __THIS__ c ON a.k = c.k FULL JOIN __THIS__ b ON c.k = b.k + 5":      8005,
-		"WHERE NOT EXISTS (SELECT 1 FROM __THIS__ b WHERE b.k + 5 = a.k)":         5,
-		"WHERE (SELECT count(*) FROM __THIS__ b WHERE b.k = a.k + 5) = 0":         5,
+		"LEFT JOIN __THIS__ b ON a.k = nvl(b.k, 0) + 5 WHERE nvl(b.k, 0) + 5 = 5":    6,
+		"LEFT ANTI JOIN __THIS__ b ON a.k = b.k + 5":                                 5,
+		"LEFT ANTI JOIN " + groups + " USING (k)":                                    5,
+		"LEFT SEMI JOIN __THIS__ b ON a.k = b.k + 5":                                 7995,
+		"LEFT SEMI JOIN " + groups + " USING (k)":                                    7995,
+		"FULL JOIN " + groups + " ON a.k / 1 = b.k":                                  8005,
+		"JOIN __THIS__ c USING (k) RIGHT JOIN " + groups + " ON c.k = b.k":           8000,
+		"JOIN __THIS__ c ON a.k = c.k FULL JOIN __THIS__ b ON c.k = b.k + 5":         8005,
+		"JOIN __THIS__ b ON a.k <=> b.k":                                             8000,
+		"LEFT ANTI JOIN __THIS__ b ON nullif(a.k, 1) <=> nullif(b.k + 5, 9)":         5,
+		"JOIN " + query + " ON a.k + 1 = b.k + 6":                                    7995,
+		"LEFT JOIN " + query + " ON a.k = nvl(b.k, 0) + 5 WHERE nvl(b.k, 0) + 5 = 5": 6,
+		"LEFT SEMI JOIN " + query + " ON string(a.k) = string(b.k + 5)":              7995,
+		"FULL JOIN " + query + " ON a.k = b.k + 5":                                   8005,
+		"WHERE NOT EXISTS (SELECT 1 FROM " + query + " WHERE b.k = a.k + 5)":         5,
+		"WHERE (SELECT count(*) FROM " + query + " WHERE b.k + 5 = a.k) = 0":         5,
+		"WHERE NOT EXISTS (SELECT 1 FROM __THIS__ b WHERE b.k + 5 = a.k)":            5,
+		"WHERE (SELECT count(*) FROM __THIS__ b WHERE b.k = a.k + 5) = 0":            5,
 	} {
 		result, err := transform(ctx, SQLTransformer{Statement: "SELECT count(*) AS n FROM __THIS__ a " + from}, data)
 		if got := answerOf(ctx, result, err); fmt.Sprint(got.Rows) != fmt.Sprintf("[[%d]]", want) {

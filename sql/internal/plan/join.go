@@ -9,14 +9,15 @@ import (
 // joinTables writes a join for SQLite, and returns the two sides as they are within it. SQLite makes itself an index
 // only for inner and left joins, so the others are written as those where they can be.
 func (c *compiler) joinTables(left, right relation, kind string, on []*expr.Expr) (joined, _, _ relation) {
-	if kind == "SEMI" {
+	if kind == "SEMI" || kind == "ANTI" && witness(right, on) == nil {
 		c.index(right.scan, on)
 	}
 	searched := []*Scan{right.scan}
-	if kind == "RIGHT" || kind == "FULL" {
-		searched = append(searched, left.scan)
+	if right.sql = c.searchable(right, on); kind == "RIGHT" || kind == "FULL" {
+		searched, left.sql = append(searched, left.scan), c.searchable(left, on)
 	}
 	condition := c.joinCondition(searched, on)
+	clear(c.keyed)
 	leftJoin := func(a, b relation) string {
 		if b.joins {
 			b.sql = "(" + b.sql + ")"
@@ -61,12 +62,46 @@ func (c *compiler) joinCondition(searched []*Scan, on []*expr.Expr) string {
 
 // keyIn returns the side of an equality that a scan has to itself, or nil.
 func keyIn(scan *Scan, e *expr.Expr) *expr.Expr {
-	for i := 0; scan != nil && e.Op == "=" && i < 2; i++ {
-		if scanOf(e.Args[i]) == scan && scanOf(e.Args[1-i]) != scan && e.Args[1-i].Constant == nil {
-			return e.Args[i]
+	return keyWhere(e, func(side *expr.Expr) bool { return scan != nil && scanOf(side) == scan })
+}
+
+// keyWhere returns the side of an equality that is a table's own, if the other is not and is no constant.
+func keyWhere(e *expr.Expr, own func(*expr.Expr) bool) *expr.Expr {
+	op, sides := comparison(e)
+	for i := 0; (op == "=" || op == "IS") && i < 2; i++ {
+		if own(sides[i]) && !own(sides[1-i]) && sides[1-i].Constant == nil {
+			return sides[i]
 		}
 	}
 	return nil
+}
+
+// searchable returns the text of r. If that is a query in which the conditions look for keys, it has them as columns,
+// and a LIMIT that makes SQLite hold and index its rows.
+func (c *compiler) searchable(r relation, conditions []*expr.Expr) string {
+	if r.alias == "" {
+		return r.sql
+	}
+	own, list, searched := keysOf(valuesOf(r.columns)), "*", false
+	isOwn := func(e *expr.Expr) bool {
+		inputs := e.Inputs()
+		return len(inputs) > 0 && !slices.ContainsFunc(inputs, func(in *expr.Expr) bool { return !own[in.Key] })
+	}
+	for i, e := range conditions {
+		key := keyWhere(e, isOwn)
+		if key == nil {
+			continue
+		}
+		searched, key = true, operand(key)
+		if _, has := c.keyed[key.Key]; !has && key.Source == nil {
+			list += c.sprintf(", %s AS k%d", c.sql(key), i)
+			c.keyed[key.Key] = c.sprintf("%s.k%d", r.alias, i)
+		}
+	}
+	if !searched {
+		return r.sql
+	}
+	return c.sprintf("(SELECT %s FROM %s LIMIT -1) AS %s", list, r.sql, r.alias)
 }
 
 // witness returns a column of one side that is not null in any row that has a match, or nil.

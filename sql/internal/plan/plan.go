@@ -157,9 +157,10 @@ type compiler struct {
 	*Plan
 	tables  []Table
 	rowWise bool
-	stream  *relation      // the first table, once a row-wise plan has named it
-	with    []string       // SQLite's common table expressions
-	names   map[uint64]int // of the constants and functions
+	stream  *relation         // the first table, once a row-wise plan has named it
+	with    []string          // SQLite's common table expressions
+	names   map[uint64]int    // of the constants and functions
+	keyed   map[uint64]string // the columns that hold keys, while their conditions are written
 	ids     int
 	steps   int
 	bytes   int
@@ -167,7 +168,7 @@ type compiler struct {
 
 func (s *Statement) plan(tables []Table, rowWise bool) (_ *Plan, err error) {
 	defer catch(&err)
-	c := &compiler{Statement: s, Plan: &Plan{Reads: map[[2]int]bool{}, Uses: map[int]bool{}}, tables: tables, rowWise: rowWise, names: map[uint64]int{}}
+	c := &compiler{Statement: s, Plan: &Plan{Reads: map[[2]int]bool{}, Uses: map[int]bool{}}, tables: tables, rowWise: rowWise, names: map[uint64]int{}, keyed: map[uint64]string{}}
 	result := c.compound(s.query, &scope{})
 	if rowWise && c.stream == nil {
 		c.whole("a statement that does not read " + tables[0].Name)
@@ -232,4 +233,14 @@ func (c *compiler) id() int {
 // Mentions reports whether the statement has a name anywhere, in any letter case.
 func (s *Statement) Mentions(name string) bool {
 	return slices.ContainsFunc(s.tokens, func(t token) bool { return strings.EqualFold(strings.Trim(s.text[t.from:t.to], "`"), name) })
+}
+
+// DoubleQuoted returns the texts that stand in double quotes, which other dialects take for names.
+func (s *Statement) DoubleQuoted() (texts []string) {
+	for _, t := range s.tokens {
+		if word := s.text[t.from:t.to]; word[0] == '"' {
+			texts = append(texts, unquote(word))
+		}
+	}
+	return texts
 }

@@ -23,6 +23,7 @@ type relation struct {
 	filters []*expr.Expr // in a row-wise plan, what its rows pass
 	sql     string       // in any other, its text
 	joins   bool         // whether that is a join
+	alias   string       // SQLite's name for it, if it is just a query
 	scan    *Scan        // if it is just a table
 	held    *Table       // likewise, in a row-wise plan
 }

@@ -62,7 +62,8 @@ func (c *compiler) selection(q *parser.SelectQuery, outer *scope) relation {
 		}
 		return " " + keyword + " " + text
 	}
-	rest := clause("FROM", from.sql) + clause("WHERE", c.conditions(where))
+	rest := clause("FROM", c.searchable(from, where)) + clause("WHERE", c.conditions(where))
+	clear(c.keyed)
 	groups := c.groups(q.GroupBy, columns, s)
 	rest += clause("GROUP BY", c.list(groups))
 	having, order := c.having(q.Having, columns, groups, s), c.order(q.OrderBy, columns, s)

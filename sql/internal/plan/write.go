@@ -60,6 +60,8 @@ func scanOf(e *expr.Expr) (scan *Scan) {
 func (c *compiler) sql(e *expr.Expr) string {
 	if t, ok := e.Source.(*term); ok {
 		return t.sql
+	} else if column, ok := c.keyed[e.Key]; ok {
+		return column
 	}
 	if scan := scanOf(e); scan != nil {
 		if _, has := scan.at[e.Key]; has || scan.computes || e.Source != nil {
@@ -105,8 +107,8 @@ func (c *compiler) list(all []*expr.Expr) string {
 func (c *compiler) conditions(all []*expr.Expr) string {
 	texts := make([]string, len(all))
 	for i, e := range all {
-		if e.Op == "=" || e.Op == "<" || e.Op == "<=" {
-			texts[i] = c.sprintf("%s %s %s", c.operand(e.Args[0]), e.Op, c.operand(e.Args[1]))
+		if op, sides := comparison(e); op != "" {
+			texts[i] = c.sprintf("%s %s %s", c.sql(operand(sides[0])), op, c.sql(operand(sides[1])))
 		} else {
 			texts[i] = c.sql(e)
 		}
@@ -114,18 +116,29 @@ func (c *compiler) conditions(all []*expr.Expr) string {
 	return strings.Join(texts, " AND ")
 }
 
-// operand leaves out the cast of a query's whole number to a float, which would keep SQLite from indexing it.
-func (c *compiler) operand(e *expr.Expr) string {
-	if e.Op == "cast" && e.Kind == expr.Float && e.Args[0].Kind == expr.Int && scanOf(e) == nil {
-		e = e.Args[0]
+// comparison returns SQLite's operator for e, if it has one, and the two sides.
+func comparison(e *expr.Expr) (op string, sides []*expr.Expr) {
+	switch {
+	case e.Op == "=" || e.Op == "<" || e.Op == "<=":
+		return e.Op, e.Args
+	case e.Op == "coalesce" && e.Args[0].Op == "=" && e.Key == expr.Call("<=>", slices.Clone(e.Args[0].Args)...).Key:
+		return "IS", e.Args[0].Args
 	}
-	return c.sql(e)
+	return "", nil
+}
+
+// operand leaves out the cast of a query's whole number to a float, which would keep SQLite from indexing it.
+func operand(e *expr.Expr) *expr.Expr {
+	if e.Op == "cast" && e.Kind == expr.Float && e.Args[0].Kind == expr.Int && scanOf(e) == nil {
+		return e.Args[0]
+	}
+	return e
 }
 
 // derived returns the relation of a query that stands in FROM. from is its name, or its text in brackets.
 func (c *compiler) derived(r relation, from string) relation {
 	table := fmt.Sprint("q", c.id())
-	r.columns, r.sql, r.scan = slices.Clone(r.columns), c.sprintf("%s AS %s", from, table), nil
+	r.columns, r.sql, r.alias, r.scan = slices.Clone(r.columns), c.sprintf("%s AS %s", from, table), table, nil
 	for i, col := range r.columns {
 		r.columns[i].value = c.term(col.value, term{sql: fmt.Sprintf("%s.c%d", table, i)})
 	}
