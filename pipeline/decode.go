@@ -22,6 +22,7 @@ const maxNodes = 5_000_000
 // A decoder turns YAML nodes into parameter structs. It notes each mistake and goes on, so that all are told at once.
 type decoder struct {
 	path     string
+	text     string                // of the file
 	sets     map[*yaml.Node]string // the values that came from overrides, not from the file
 	fixed    []string              // the paths that overrides set, which are therefore not tuned
 	mistakes Mistakes
@@ -181,6 +182,9 @@ func (d *decoder) fields(items []item, v reflect.Value, at place, prefix string)
 			d.fields(d.items(it.value, at.what+": "+name, 0), field, at, name+".")
 			d.report(at, name+".", param.Resolve(field))
 			continue
+		}
+		if p.Name == "statement" || p.Name == "query" {
+			d.checkComments(it.value, at.what+": "+name)
 		}
 		if d.value(it.value, field, at.what+": "+name); field.Kind() == reflect.String && field.Len() == 0 && p.Default != "" {
 			d.fault(it.value, "%s: %s cannot be empty; leave it out for %q%s", at.what, name, p.Default, wayRound(v.Type(), p.Name))

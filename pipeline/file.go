@@ -67,11 +67,11 @@ var topKeys = []string{"name", "seed", "data", "sources", "split", "test", "stag
 //
 // An override such as "lr.regParam=0.1" or "data.path=new.csv" replaces a value of the stage or the key that it names.
 func Load(path string, overrides ...string) (*File, error) {
-	root, err := parse(path)
+	root, text, err := parse(path)
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{path: path, sets: map[*yaml.Node]string{}}
+	d := &decoder{path: path, text: string(text), sets: map[*yaml.Node]string{}}
 	for _, override := range overrides {
 		d.override(root, override)
 	}
@@ -87,12 +87,12 @@ func Load(path string, overrides ...string) (*File, error) {
 
 var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-func parse(path string) (*yaml.Node, error) {
-	mistake := func(where, message string) (*yaml.Node, error) {
-		return nil, Mistakes{{Where: where, Message: message}}
+func parse(path string) (*yaml.Node, []byte, error) {
+	mistake := func(where, message string) (*yaml.Node, []byte, error) {
+		return nil, nil, Mistakes{{Where: where, Message: message}}
 	}
 	if err := vfs.Check(path); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	file, err := vfs.Open(path)
 	if err != nil {
@@ -132,7 +132,7 @@ func parse(path string) (*yaml.Node, error) {
 	case roots[0].Kind == yaml.ScalarNode:
 		return mistake(fmt.Sprintf("%s:%d:%d", path, roots[0].Line, roots[0].Column), "a pipeline file must be a mapping of names to values; "+ifData)
 	}
-	return roots[0], nil
+	return roots[0], text, nil
 }
 
 // decode fills in the file. It returns whether the data's source and the type of every stage were understood.

@@ -50,6 +50,7 @@ evaluate:
 			`11:66: RegressionEvaluator: predictionCol: there is no column "predicted"; did you mean "prediction"?`,
 		}},
 		"top key":        {"data: {path: d.csv}\nstage: []\n", []string{`2:1: pipeline: unknown key "stage"; did you mean "stages"?`}},
+		"folded comment": {"data:\n  url: sqlite:d.db\n  query: >\n    SELECT * FROM t -- all\n    WHERE a > 1\nstages: []\n", []string{`3:10: data: query: YAML joins these lines`}},
 		"no stages":      {"data: {path: d.csv}\n", []string{`1:1: the key "stages" is required`}},
 		"option":         {"data: {path: d.csv, options: {separator: ';', numFeatures: -1}}\nstages: []\n", []string{`1:31: data: unknown parameter "separator"`, `1:60: data: options.numFeatures: must be at least 0`}},
 		"no such data":   {"data: {path: e.csv}\nstages: []\n", []string{`1:14: data: path: `}},
