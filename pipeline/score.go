@@ -63,10 +63,31 @@ func (r *Run) Score(ctx context.Context, path string) (whole, short frame.Frame,
 	if err != nil {
 		return data, data, err
 	}
-	if whole, err = r.Model.Transform(ctx, data); err != nil {
+	if _, learns := Find[ml.Learner](r.Model); !learns {
+		return scoreRows(ctx, r.Model, data, path)
+	}
+	// Each run of row-wise stages is scored as a model of its own, so that labels cost no row on either side of a reshaper.
+	for m := r.Model; ; {
+		before, reshaper, after := m.Cut()
+		if m != r.Model && before.Input == nil {
+			before.Input = data.Schema()
+		}
+		if whole, short, err = scoreRows(ctx, before, data, path); err != nil || reshaper == nil {
+			return whole, short, err
+		}
+		if data, _, err = reshaper.Reshape(ctx, whole); err != nil {
+			return data, data, fmt.Errorf("%s: %s: %w", path, m.Stages[len(before.Stages)].Name, err)
+		}
+		m = after
+	}
+}
+
+// scoreRows is [Run.Score] on the rows of a file. It tells apart what serves the labels only if m is row-wise.
+func scoreRows(ctx context.Context, m *Model, data frame.Frame, path string) (whole, short frame.Frame, err error) {
+	if whole, err = m.Transform(ctx, data); err != nil {
 		return data, data, fmt.Errorf("%s: %w", path, err)
 	}
-	plain, err := data.Transform(r.Model.WithoutLabels())
+	plain, err := data.Transform(m.WithoutLabels())
 	if errors.Is(err, ml.ErrNotRowWise) {
 		return whole, whole, nil
 	} else if err != nil {
@@ -80,22 +101,22 @@ func (r *Run) Score(ctx context.Context, path string) (whole, short frame.Frame,
 		ml.Warn(ctx, "some labels in %s are blank or unknown, so all are passed through as they are", path)
 		whole = plain
 	}
-	if _, learns := Find[ml.Learner](r.Model); !learns {
+	if _, learns := Find[ml.Learner](m); !learns {
 		short = whole
-	} else if short, err = data.Transform(brief{r.Model}); err != nil {
+	} else if short, err = data.Transform(brief{m}); err != nil {
 		return data, data, err
 	}
-	return whole, short, r.warnOfInput(ctx, data, rows)
+	return whole, short, warnOfInput(ctx, m, data, rows)
 }
 
 // warnOfInput tells of the cells that the model has to do without, and of the rows that it does not keep.
-func (r *Run) warnOfInput(ctx context.Context, data frame.Frame, kept int64) error {
-	lists, err := recommenderOf(ctx, r.Model, data)
+func warnOfInput(ctx context.Context, m *Model, data frame.Frame, kept int64) error {
+	lists, err := recommenderOf(ctx, m, data)
 	if err == nil {
 		_, err = lists.warnOfColdStarts(ctx)
 	}
 	if err == nil {
-		err = warnOfGaps(ctx, r.Model, data)
+		err = warnOfGaps(ctx, m, data)
 	}
 	if err != nil {
 		return err

@@ -157,7 +157,7 @@ func decode(data []byte) (m *Model, err error) {
 			m, err = nil, fmt.Errorf("its stages are inconsistent: %v", p)
 		}
 	}()
-	rows, _, _ := m.cut()
+	rows, _, _ := m.Cut()
 	_, err = rows.ops(m.Input)
 	return m, err
 }

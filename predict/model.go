@@ -44,7 +44,7 @@ func (s Stage) Bind(in frame.Schema) ([]frame.Op, error) {
 // Transform returns f with the model's columns added. Columns are found by name. If f has no labels, the stages that
 // only prepare them are left out. The result is lazy, except that an [ml.Reshaper] runs now.
 func (m *Model) Transform(ctx context.Context, f frame.Frame) (frame.Frame, error) {
-	rows, reshaper, rest := m.cut()
+	rows, reshaper, rest := m.Cut()
 	f, err := f.Transform(rows)
 	if err != nil || reshaper == nil {
 		return f, err
@@ -52,21 +52,38 @@ func (m *Model) Transform(ctx context.Context, f frame.Frame) (frame.Frame, erro
 	if f, _, err = reshaper.Reshape(ctx, f); err != nil {
 		return f, fmt.Errorf("%s: %w", m.Stages[len(rows.Stages)].Name, err)
 	}
-	if ops, err := rows.ops(m.Input); err == nil && len(rest.Stages) > 0 && len(m.Training) > 0 { // the rest too may do without labels
-		trained, _ := m.Input.After(ops)
-		rest.Input, rest.Training = reshaper.Output(trained), m.Training
-	}
 	return rest.Transform(ctx, f)
 }
 
-// cut returns the models before and after the first reshaper, if there is one.
-func (m *Model) cut() (before *Model, reshaper ml.Reshaper, after *Model) {
+// Cut returns the models before and after the first reshaper. If there is none, before is m.
+func (m *Model) Cut() (before *Model, reshaper ml.Reshaper, after *Model) {
 	for i, s := range m.Stages {
-		if reshaper, ok := s.Transformer.(ml.Reshaper); ok {
-			return &Model{m.Input, m.Stages[:i], m.Training}, reshaper, &Model{Stages: m.Stages[i+1:]}
+		reshaper, ok := s.Transformer.(ml.Reshaper)
+		if !ok {
+			continue
 		}
+		before, after = &Model{m.Input, m.Stages[:i], m.Training}, &Model{Stages: m.Stages[i+1:]}
+		if ops, err := before.ops(m.Input); err == nil && len(after.Stages) > 0 && len(m.Training) > 0 { // it too may do without labels
+			trained, _ := m.Input.After(ops)
+			after.Input, after.Training = reshaper.Output(trained), m.Training
+			before.Training = after.labelColumns()
+		}
+		return before, reshaper, after
 	}
 	return m, nil, nil
+}
+
+// labelColumns returns the labels and weights, and the columns that serve only to make them.
+func (m *Model) labelColumns() (names []string) {
+	rows, _, _ := m.Cut()
+	ops, _ := rows.ops(m.Input) // binding to data tells of a fault
+	for name, scores := range rows.scoringColumns(ops) {
+		if !scores {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Bind implements [ml.Transformer].

@@ -212,6 +212,9 @@ func (r SQLReshaper) Output(in frame.Schema) frame.Schema {
 // data lacks.
 func (r SQLReshaper) Reshape(ctx context.Context, data frame.Frame) (frame.Frame, ml.History, error) {
 	p, _, err := SQLTransformer(r).plan(data.Schema(), false)
+	if missing, ok := errors.AsType[*frame.MissingColumnError](err); ok && r.Types != nil {
+		err = fmt.Errorf("the statement cannot do without the column %q; if that is the label, give its condition to a row-wise SQLTransformer before this one: %w", missing.Name, missing)
+	}
 	if err != nil {
 		return frame.Frame{}, ml.History{}, err
 	}
