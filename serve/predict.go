@@ -40,7 +40,7 @@ func (s *Server) predict(e *exchange) error {
 		}
 		s.metrics.scored.Add(float64(scored))
 		if s.metrics.skipped.Add(float64(message.Rows - scored)); scored == 0 && !message.IsArray {
-			return refuseCell(http.StatusUnprocessableEntity, 0, "", "a stage skips the row, as handleInvalid: skip does for a missing or unseen value")
+			return refuseCell(http.StatusUnprocessableEntity, 0, "", "a stage skips the row, as handleInvalid: skip does for a missing or unseen value, and a WHERE or JOIN for a row that fails it")
 		}
 		return nil
 	})

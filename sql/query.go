@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goml/goml/frame"
+	"github.com/goml/goml/ml"
 	"github.com/goml/goml/rdd"
 	"github.com/goml/goml/sql/internal/plan"
 )
@@ -29,6 +30,7 @@ func Query(ctx context.Context, statement string, tables map[string]frame.Frame)
 		planned, sources = append(planned, plan.Table{Name: name, Schema: tables[name].Schema()}), append(sources, sourceOf(tables[name]))
 		if parsed.Mentions(name) {
 			named = append(named, name)
+			warnOfQuotedNames(ctx, parsed, tables[name].Schema())
 		}
 	}
 	for i, name := range named {
@@ -41,6 +43,16 @@ func Query(ctx context.Context, statement string, tables map[string]frame.Frame)
 		return frame.Frame{}, err
 	}
 	return execute(ctx, p, sources, false)
+}
+
+// warnOfQuotedNames tells of a column's name in double quotes, which is a text and so gives no error.
+func warnOfQuotedNames(ctx context.Context, statement *plan.Statement, in frame.Schema) {
+	for _, text := range statement.DoubleQuoted() {
+		if slices.ContainsFunc(in, func(f frame.Field) bool { return strings.EqualFold(f.Name, text) }) {
+			ml.Warn(ctx, "%q is a text in Spark's SQL; write `%[1]s` for the column, or '%[1]s' for the text", text)
+			return
+		}
+	}
 }
 
 func init() { rdd.Register[rowQuery]() }

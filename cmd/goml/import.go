@@ -57,19 +57,23 @@ func importCommand() *cobra.Command {
 		}
 		var run *pipeline.Run
 		if err := withProgress(cmd.Context(), cmd.ErrOrStderr(), func(ctx context.Context) error {
+			var sampled frame.Schema
 			if *like != "" {
 				sample, err := datasets.Open(ctx, datasets.Source{Path: *like})
 				if err != nil {
 					return err
 				}
-				options.Like = sample.Schema()
+				sampled = sample.Schema()
 			}
-			options.Like = slices.Concat(options.Like, declared) // the later of two counts
+			options.Like = slices.Concat(sampled, declared) // the later of two counts
 			if run, err = sparkml.Load(ctx, args[0], options); err != nil {
 				return err
 			}
 			if err := checkDeclared(declared, run.Model.Input); err != nil {
 				return usageError{err}
+			}
+			if *like != "" && !slices.ContainsFunc(sampled, func(f frame.Field) bool { return run.Model.Input.Index(f.Name) >= 0 }) {
+				return usageError{fmt.Errorf("--like: %s has none of the columns that the model reads: %.200s", *like, strings.Join(run.Model.Input.Names(), ", "))}
 			}
 			earlier, _ := pipeline.LoadRecord(folder)
 			if err := run.Save(ctx, folder, nil); err != nil || earlier == nil {

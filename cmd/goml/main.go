@@ -69,7 +69,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		},
 	}
 	root.AddCommand(initCommand(), trainCommand(), importCommand(), predictCommand(), evaluateCommand(), recommendCommand(), serveCommand(), sqlCommand(), streamCommand(), plotCommand(), benchCommand(), validateCommand(), stagesCommand(), schemaCommand())
-	root.SetArgs(args)
+	root.SetArgs(shieldComments(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 

@@ -85,3 +85,11 @@ func TestStageReferenceIsCurrent(t *testing.T) {
 		t.Error("run: go run ./cmd/goml stages --markdown > docs/stages.md")
 	}
 }
+
+func TestQueryMayStartWithAComment(t *testing.T) {
+	for _, query := range []string{"-- a = b\nSELECT 7 AS n", "--note\r\nSELECT 7 AS n;\r\n"} {
+		if got := string(output(t, "sql", query)); got != "n\n7\n" {
+			t.Errorf("%q gives %q", query, got)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,6 +76,17 @@ letter nor a digit, or the name that NAME=FILE gives. The first is also __THIS__
 		})
 	}
 	return cmd
+}
+
+// shieldComments puts a blank before a query that starts with a comment, which would be taken for a flag.
+func shieldComments(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if flag, _, _ := strings.Cut(arg, "="); args[0] == "sql" && strings.HasPrefix(flag, "--") && strings.ContainsAny(flag, " \t\n") && strings.Contains(arg, "\n") {
+			args[i] = " " + arg
+		}
+	}
+	return args
 }
 
 type namedSource struct {
