@@ -63,6 +63,9 @@ func TestWideSparseRowsGiveTheModelOfDenseOnes(t *testing.T) {
 				t.Errorf("%s %v: objectives %v after %d iterations, want %v after 1; coefficients start %.5f, want %.5f",
 					name, on, ends(short), short.Iterations(), ends(long), got[:4], want[:4])
 			}
+			if reads := func(s ml.Step) int64 { return s.CacheHits + s.CacheMisses }; reads(short.Steps[0]) > 0 || reads(short.Steps[1]) == 0 {
+				t.Errorf("%s %v: the work is not the iteration's: %+v", name, on, short.Steps)
+			}
 		}
 	}
 }

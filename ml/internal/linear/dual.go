@@ -60,7 +60,13 @@ func (o *objective) solveDual() (Result, bool, error) {
 	step(0, d.firstLoss, 0, 0, 1)
 	step(1, d.loss, penalty, length, d.sweeps+1)
 	model := Model{Coefficients: [][]float64{d.weights}, Intercepts: []float64{d.intercept}}
-	return Result{model, o.std, record.Converged("the objective is within tol of its least value")}, true, nil
+	history := record.Converged("the objective is within tol of its least value")
+	// The sweeps ran before either step was recorded, but their cost is the second's.
+	start, solved := &history.Steps[0], &history.Steps[1]
+	start.Seconds, solved.Seconds = solved.Seconds, start.Seconds
+	start.CacheHits, solved.CacheHits = solved.CacheHits, start.CacheHits
+	start.CacheMisses, solved.CacheMisses = solved.CacheMisses, start.CacheMisses
+	return Result{model, o.std, history}, true, nil
 }
 
 type dualJob struct {
