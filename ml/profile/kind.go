@@ -72,6 +72,20 @@ func (c *Column) Kind() (kind Kind, why string) {
 	return Category, ""
 }
 
+// NumberType returns the type of a text column's cells if all are plain numbers that it holds exactly, and else "".
+// Ids and codes such as 007 are no numbers.
+func (c *Column) NumberType() frame.Type {
+	switch present := c.Rows - c.Missing; {
+	case c.Type != frame.Text || present == 0 || c.plain < present || c.Numbers.Count < float64(present) || c.namedAsID():
+		return ""
+	case max(c.Numbers.Max, -c.Numbers.Min) >= 1<<53:
+		return ""
+	case c.Numbers.Fractions:
+		return frame.Float
+	}
+	return frame.Int
+}
+
 // repeated returns the cells whose value is not alone.
 func (c *Column) repeated() (cells float64) {
 	for _, n := range c.Values.of {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +87,12 @@ func New(ctx context.Context, source datasets.Source, o Options) (*Draft, error)
 			return New(ctx, headless, o)
 		}
 	}
+	if types := numbersInText(profiles, source.Types); len(types) > 0 {
+		ml.Warn(ctx, "text is taken as numbers in the columns %q; if one holds codes, make it text in data.types", slices.Sorted(maps.Keys(types)))
+		maps.Copy(types, source.Types)
+		source.Types = types
+		return New(ctx, source, o)
+	}
 	d := &Draft{Options: o, Source: source, Rows: profiles[0].Rows}
 	for _, p := range profiles {
 		d.Columns = append(d.Columns, Column{Column: p})
@@ -116,6 +123,19 @@ func New(ctx context.Context, source datasets.Source, o Options) (*Draft, error)
 // namedAsAValue reports whether a column's name is one of its usual values, as in a file of text with no header.
 func namedAsAValue(c profile.Column) bool {
 	return slices.ContainsFunc(c.Values.Sorted(max(c.Rows/20, 2)), func(v profile.Count) bool { return v.Text == c.Name })
+}
+
+// numbersInText returns the types to declare for numbers that the source stores as text, which would pass for
+// categories. Whole ones may be meant as such, unless all is text, as in a table that was imported from CSV.
+func numbersInText(columns []profile.Column, declared map[string]frame.Type) map[string]frame.Type {
+	typed := slices.ContainsFunc(columns, func(c profile.Column) bool { return c.Type != frame.Text && declared[c.Name] == "" })
+	types := map[string]frame.Type{}
+	for _, c := range columns {
+		if t := c.NumberType(); declared[c.Name] == "" && (t == frame.Float || t == frame.Int && !typed) {
+			types[c.Name] = t
+		}
+	}
+	return types
 }
 
 func (d *Draft) findLabel(schema frame.Schema) error {

@@ -6,10 +6,12 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/goml/goml/datasets"
+	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/check"
 	"github.com/goml/goml/ml"
 	"github.com/goml/goml/pipeline"
@@ -91,6 +93,30 @@ func TestDraftsTrain(t *testing.T) {
 				t.Errorf("only %d rows were scored", rows)
 			}
 		})
+	}
+}
+
+func TestNumbersStoredAsText(t *testing.T) {
+	for _, c := range []struct {
+		more     string
+		declared map[string]frame.Type
+		want     string
+	}{
+		{"", nil, "map[months:int price:float]"},
+		{`, "n": 1`, nil, "map[price:float]"},
+		{"", map[string]frame.Type{"price": frame.Text}, "map[months:int price:text]"},
+	} {
+		var rows strings.Builder
+		for i := range 60 {
+			fmt.Fprintf(&rows, `{"id": "%d", "code": "%03d", "long": "9007199254740993%d", "months": "%d", "price": "%d.5"%s}`+"\n", i, i%9, i%3, i*7%30, i%25, c.more)
+		}
+		path := filepath.Join(t.TempDir(), "a.jsonl")
+		check.Must(0, os.WriteFile(path, []byte(rows.String()), 0o666))
+		ctx := ml.WithObserver(t.Context(), ml.Observer{Warning: func(string) {}})
+		d := check.Must(draft.New(ctx, datasets.Source{Path: path, Types: c.declared}, draft.Options{}))
+		if got := fmt.Sprint(d.Source.Types); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
 	}
 }
 
