@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -57,10 +58,10 @@ func (queryReader) open(ctx context.Context, in input) (frame.Frame, error) {
 	}
 	// Where a model expects another type, the column is cast as if that were declared.
 	types := map[string]frame.Type{}
-	for _, have := range r.schema {
+	for j, have := range r.schema {
 		switch want, _ := in.Like.Field(have.Name); {
 		case !want.Type.IsScalar() || !have.Type.IsScalar():
-		case want.Type == frame.Int && have.Type != frame.Int: // there may be fractions
+		case want.Type == frame.Int && have.Type != frame.Int && !r.spellsIntegers(j): // there may be fractions
 			types[have.Name] = frame.Float
 		default:
 			types[have.Name] = want.Type
@@ -108,6 +109,15 @@ func (r *queryResult) fetch(ctx context.Context, s Source) error {
 		first += int64(r.batches[i].Len)
 	}
 	return err
+}
+
+// spellsIntegers reports whether column j is text whose cells are all whole numbers, or blank.
+func (r *queryResult) spellsIntegers(j int) bool {
+	other := func(text string) bool {
+		_, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(text), "0"), 10, 64)
+		return err != nil
+	}
+	return r.schema[j].Type == frame.Text && !slices.ContainsFunc(r.batches, func(b frame.Batch) bool { return slices.ContainsFunc(b.Cols[j].Dict, other) })
 }
 
 // Once returns a source that runs its query at the first [Open] only, and gives those rows at every later one.

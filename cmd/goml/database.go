@@ -40,7 +40,7 @@ func (f *tableFlags) at(output *string) error {
 		f.URL, *output = *output, ""
 		return f.Validate()
 	case f.Name != "" || f.Mode != "":
-		return errors.New("--table and --mode are for a database; give -o postgres://user@host/name, sqlite:FILE or env:VARIABLE")
+		return errors.New("--table and --mode are for a database to write to; give -o postgres://user@host/name, sqlite:FILE or env:VARIABLE, or --query to read a table")
 	}
 	return nil
 }

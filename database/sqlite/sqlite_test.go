@@ -73,6 +73,23 @@ func TestTypes(t *testing.T) {
 	}
 }
 
+func TestTextWhereAModelExpectsIntegers(t *testing.T) {
+	url := create(t, "CREATE TABLE t (a TEXT, b TEXT); INSERT INTO t VALUES ('9007199254740993', '1'), (' ', '2.5'), (null, null)")
+	like := frame.Schema{{Name: "a", Type: frame.Int}, {Name: "b", Type: frame.Int}}
+	got := printed(check.Must(datasets.Open(t.Context(), datasets.Source{Url: url, Query: "SELECT * FROM t", Like: like})))
+	if want := `{"a":9007199254740993,"b":1.0} {"a":null,"b":2.5} {"a":null,"b":null} `; strings.ReplaceAll(got, "\n", " ") != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAFileThatIsReadAsText(t *testing.T) {
+	path, _ := datasets.SQLitePath(create(t, "CREATE TABLE t (a)"))
+	t.Chdir(filepath.Dir(path))
+	check.Must(0, os.Rename(path, "shop.db"))
+	_, err := datasets.Open(t.Context(), datasets.Source{Path: "shop.db", Format: "csv"})
+	check.Error(t, err, "sqlite:shop.db")
+}
+
 func TestQueriesOnlyRead(t *testing.T) {
 	url := create(t, "PRAGMA journal_mode = WAL; CREATE TABLE t AS SELECT 1 AS a")
 	copied := filepath.Join(t.TempDir(), "copy.db")

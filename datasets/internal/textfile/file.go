@@ -92,6 +92,9 @@ func (f File) examine() (File, error) {
 	if len(text) == 0 {
 		return f, fmt.Errorf("%s: the file is empty", f.Name)
 	}
+	if bytes.HasPrefix(text, []byte("SQLite format 3\x00")) {
+		return f, fmt.Errorf("%s: the file is an SQLite database; give the URL sqlite:%[1]s, and a query", f.Name)
+	}
 	if bytes.IndexByte(text[:min(len(text), 2)], 0) >= 0 {
 		return f, f.fault(1, "the text starts with a zero byte; set options.encoding to the file's, such as utf-16le")
 	}
