@@ -250,6 +250,7 @@ func TestWhatIsAnotherStreamsIsRefused(t *testing.T) {
 		"which no stream wrote":       func(q *stream.Query) { q.Output.Folder = "in2" },
 		"and no checkpoint":           func(q *stream.Query) { q.Checkpoint = "in2" },
 		"given for two purposes":      func(q *stream.Query) { q.Rejects = "./in/" },
+		"nor writes a database":       func(q *stream.Query) { q.Output.Folder = "sqlite:shop.db" },
 		"multiples of the interval":   func(q *stream.Query) { q.Window.Length = 1500 * time.Microsecond },
 		"watches only a local folder": func(q *stream.Query) { q.Source = &stream.Folder{Path: "s3://bucket/in"} },
 	} {

@@ -177,7 +177,9 @@ func (q Query) resolve() (Query, error) {
 	}
 	folders = slices.DeleteFunc(folders, func(dir string) bool { return dir == "" })
 	for i, dir := range folders {
-		if vfs.IsURL(dir) {
+		if datasets.IsDatabase(dir) {
+			return q, errors.New("a stream neither reads nor writes a database; give it a folder, or use predict")
+		} else if vfs.IsURL(dir) {
 			return q, errors.New("a stream's folders must be local")
 		}
 		folders[i], _ = filepath.Abs(dir)
