@@ -62,7 +62,7 @@ type lineReader struct {
 
 func newLineReader(name string, in io.ReadCloser, start Start) *lineReader {
 	r := &lineReader{in: in, blocks: make(chan []byte, 64), closed: make(chan struct{})}
-	r.text = text{name: name, begin: start.parser.lineFeed, fetch: func(n int) ([]byte, error) {
+	r.text = text{name: name, joined: true, begin: start.parser.lineFeed, fetch: func(n int) ([]byte, error) {
 		rest := r.pending[r.Offset-r.base:]
 		return rest[:min(n, len(rest))], nil
 	}}

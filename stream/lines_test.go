@@ -27,6 +27,7 @@ func TestHeadersOfLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"id,x\n1,1\n2,-1\n":                   "id,x,prediction 1,1,1 2,-1,0",
 		"x,id\r\n1,1\r\nx,id\r\n-1,2":         "x,id,prediction 1,1,1 -1,2,0",
+		"id,x\n1,1\nx,id\n-1,2\nid,x\n3,1":    "id,x,prediction 1,1,1 2,-1,0 3,1,1",
 		"1,1\n2,-1\n":                         "id,x,prediction 1,1,1 2,-1,0",
 		"a,1\n":                               "id,x,prediction a,1,1",
 		"1\t1\n":                              "id,x,prediction 1,1,1",
@@ -51,6 +52,8 @@ func TestHeadersOfLines(t *testing.T) {
 	r := newRig(t)
 	r.Source = lines("1,2,3\n")
 	check.Error(t, r.run(), "input:1:", "the 2 columns id, x")
+	r.Source = lines("[\n  {\"x\": 1, \"id\": 2, \"y\": 3}\n]\n")
+	check.Error(t, r.run(), "one object on each line")
 	r.Source, r.Rejects = lines("id,y\n1,2\n"), "bad"
 	check.Error(t, r.run(), `"x"`)
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,9 +43,15 @@ func (p *parser) fileFeed(path string, start []byte) (*datasets.Feed, error) {
 	return feed, err
 }
 
+// wholeJSON matches the start of an array of objects, or of an object that spans lines.
+var wholeJSON = regexp.MustCompile(`^\s*(\[\s*\{\s*"|\{\r?\n\s+")`)
+
 // lineFeed begins a text that has no name. Its first line is a header only if it has the name of a column.
 func (p *parser) lineFeed(start []byte) (*datasets.Feed, error) {
 	s := p.lineSource(start)
+	if !p.told && s.Format != "text" && wholeJSON.Match(start) {
+		return nil, errors.New("JSON must have one object on each line here, as jq -c writes it")
+	}
 	feed, err := s.Feed(start)
 	named := func(name string) bool { return s.Like.Index(name) >= 0 }
 	if len(s.Like) > 0 && !errors.Is(err, datasets.ErrNotLines) && (err != nil || feed.Columns() != nil && !slices.ContainsFunc(feed.Columns(), named)) {

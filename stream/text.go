@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/goml/goml/datasets"
 )
@@ -32,6 +34,7 @@ type text struct {
 	fetch func(n int) ([]byte, error)
 	// ended is set if no more bytes are expected, and stale if a quote that is still open will not be closed.
 	ended, stale bool
+	joined       bool // it may be several files, one after the other
 	full         bool // the last piece was all that its limit had room for
 }
 
@@ -77,6 +80,12 @@ func (t *text) next(limit int) (p Piece, _ error) {
 			if size == 0 && final {
 				size, t.Early = len(buf), true
 			}
+			if at := t.reordered(buf[:size]); at == 0 {
+				t.feed = nil
+				return Piece{}, nil
+			} else if at > 0 {
+				return t.take(buf[:at]), nil
+			}
 			if size > 0 {
 				t.full = !all
 				return t.take(buf[:size]), nil
@@ -101,6 +110,34 @@ func (t *text) header(buf []byte, line int, final bool) (_ Piece, err error) {
 	}
 	t.take(buf[:t.feed.HeaderSize()])
 	return Piece{}, nil
+}
+
+// reordered returns the offset of a header that has the same columns in another order, or -1. The rows below it would
+// fit the old header, and be misread.
+func (t *text) reordered(records []byte) int {
+	names := t.feed.Columns()
+	if !t.joined || t.feed.HeaderSize() == 0 || len(names) < 2 {
+		return -1
+	}
+	longest := []byte(slices.MaxFunc(names, func(a, b string) int { return len(a) - len(b) }))
+	widest := len("\uFEFF\"\"\r" + strings.Join(names, `", "`))
+	for end := 0; ; {
+		found := bytes.Index(records[end:], longest)
+		if found < 0 {
+			return -1
+		}
+		at := bytes.LastIndexByte(records[:end+found], '\n') + 1
+		line, _, _ := bytes.Cut(records[at:], []byte{'\n'})
+		end = at + len(line)
+		if len(line) > widest || slices.ContainsFunc(names, func(name string) bool { return !bytes.Contains(line, []byte(name)) }) {
+			continue
+		}
+		next, err := t.begin(line)
+		if err == nil && next.HeaderSize() > 0 && !slices.Equal(next.Columns(), names) && t.feed.Whole(records[:at]) == at &&
+			slices.Equal(slices.Sorted(slices.Values(next.Columns())), slices.Sorted(slices.Values(names))) {
+			return at
+		}
+	}
 }
 
 // restOfLine passes over what is left of a line, which ends at buf[end-1] unless end is 0.
