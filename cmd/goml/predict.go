@@ -125,6 +125,11 @@ func evaluateCommand() *cobra.Command {
 			}
 			result, err := run.Evaluate(ctx, data, metrics)
 			if err != nil {
+				for _, name := range run.Model.Training {
+					if data.Schema().Index(name) < 0 && run.Model.Input.Index(name) >= 0 {
+						return fmt.Errorf("the input has no column %q, which the metrics need; add it, or use goml predict", name)
+					}
+				}
 				return err
 			}
 			if *asJSON {

@@ -136,7 +136,9 @@ func (r *Recommender) run(t *tile, searches []search) {
 	}
 	for _, s := range known {
 		for j, m := range s.best { // so that a score is the prediction, to the last digit
-			s.best[j].score = product(s.vector, r.to.Vector(int(m.at)))
+			if s.best[j].score = product(s.vector, r.to.Vector(int(m.at))); r.kind == similarItems {
+				s.best[j].score = min(max(s.best[j].score, -1), 1) // the vectors' lengths are 1 only in single precision
+			}
 		}
 		s.trim(r.k)
 	}
