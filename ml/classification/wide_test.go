@@ -32,7 +32,11 @@ func TestWideSparseRowsGiveTheModelOfDenseOnes(t *testing.T) {
 		wide.Size = size
 		sparse, dense = append(sparse, row{wide, label, weight}), append(dense, row{vec(false, x...), label, weight})
 	}
-	ctx, _ := listen(t)
+	ctx, warnings := listen(t)
+	hurried := classification.LogisticRegression{LabelCol: "Label", RegParam: 0.01, MaxIter: new(2)}
+	if h := check.Must(hurried.Fit(ctx, check.Must(frame.FromStructs(sparse)))).History(); h.Converged || h.Iterations() != 2 || warnings.Len() == 0 {
+		t.Errorf("maxIter 2 gave %d iterations: %s", h.Iterations(), h.StopReason)
+	}
 	for _, on := range [][2]bool{{true, true}, {true, false}, {false, true}, {false, false}} {
 		intercept, standard, tol, maxIter := &on[0], &on[1], new(1e-10), new(3000)
 		for name, fit := range map[string]func(frame.Frame) ([]float64, ml.History){

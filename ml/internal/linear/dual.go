@@ -28,10 +28,13 @@ type dualLoss interface {
 // entriesPerFeature bounds the data of a dual solution. One task holds it all, in about the memory that L-BFGS takes.
 const entriesPerFeature = 32
 
+// sweepsPerIteration is how many sweeps cost about as much as an iteration of L-BFGS, and so count as one of maxIter.
+const sweepsPerIteration = 3
+
 // solveDual returns false if the problem does not suit the method, or the sweeps gain too slowly.
 func (o *objective) solveDual() (Result, bool, error) {
 	loss, ok := o.Loss.(dualLoss)
-	if !ok || o.L2 == 0 || o.L1 > 0 || o.Bounded() || o.MaxIter == 0 ||
+	if !ok || o.L2 == 0 || o.L1 > 0 || o.Bounded() ||
 		o.data.Sparse < o.data.Entries || o.data.Rows > int64(o.Size) || o.data.Entries > entriesPerFeature*int64(o.Size) {
 		return Result{}, false, nil
 	}
@@ -43,7 +46,7 @@ func (o *objective) solveDual() (Result, bool, error) {
 	shared := rdd.NewBroadcast(gives)
 	defer shared.Destroy()
 	exact, gap := loss.goal(o.Tol)
-	found, err := duals(dualJob{o.data.Blocks, exact, shared, o.Intercepts[0], o.FitIntercept, gap * o.data.Weight}).Collect(o.ctx)
+	found, err := duals(dualJob{o.data.Blocks, exact, shared, o.Intercepts[0], o.FitIntercept, gap * o.data.Weight, sweepsPerIteration * o.MaxIter}).Collect(o.ctx)
 	if err != nil || found[0].weights == nil {
 		return Result{}, false, err
 	}
@@ -76,6 +79,7 @@ type dualJob struct {
 	intercept    float64
 	fitIntercept bool
 	gap          float64 // at which to stop
+	most         int     // sweeps
 }
 
 // A dual is the outcome of the sweeps. It has no weights if they gave up.
@@ -92,7 +96,7 @@ var duals = rdd.Define("linear.duals", func(a dualJob) rdd.RDD[dual] {
 		s := newSweeper(a, blocks)
 		var gaps []float64
 		for len(gaps) == 0 || gaps[len(gaps)-1] > a.gap {
-			if t.Err() != nil || hopeless(gaps, a.gap) {
+			if t.Err() != nil || hopeless(gaps, a.gap, a.most) {
 				return dual{}, t.Err()
 			}
 			gaps = append(gaps, s.sweep())
@@ -107,15 +111,15 @@ var duals = rdd.Define("linear.duals", func(a dualJob) rdd.RDD[dual] {
 	})
 })
 
-// hopeless reports whether the gaps, at their recent rate, would need more sweeps to reach the goal than L-BFGS costs.
-func hopeless(gaps []float64, goal float64) bool {
-	const recent, most = 10, 300
+// hopeless reports whether the gaps, at their recent rate, would need far more sweeps than the most to reach the goal.
+func hopeless(gaps []float64, goal float64, most int) bool {
+	const recent = 10
 	last := len(gaps) - 1
 	if last < recent {
-		return false
+		return last+1 >= most
 	}
 	rate := math.Log(gaps[last]/gaps[last-recent]) / recent
-	return last >= most || !(math.Log(goal/gaps[last]) >= rate*float64(2*most-last))
+	return last+1 >= most || !(math.Log(goal/gaps[last]) >= rate*float64(2*most-last))
 }
 
 func totalLoss(loss Loss, blocks []block.Block, weights []float64, intercept float64) (sum float64) {
