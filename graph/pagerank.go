@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/goml/goml/frame"
+	"github.com/goml/goml/internal/gang"
 	"github.com/goml/goml/ml"
+	"github.com/goml/goml/rdd"
 )
 
 // Ranks returns g with each vertex's PageRank, by power iteration from equal ranks. They sum to the number of vertices.
@@ -29,7 +31,7 @@ func Ranks[K ID, V any, E Weight](ctx context.Context, g Graph[K, V, E], resetPr
 		if err := AggregateMessages(ctx, WithValues(g, w.shares), Sum[E](), &inbox); err != nil {
 			return Graph[K, float64, E]{}, ml.History{}, err
 		}
-		mean, largest := w.step(inbox.Messages)
+		mean, largest := w.step(inbox.Messages, rdd.EngineOf(ctx).Threads())
 		record.Add(ml.Step{Iteration: iteration, Objective: mean, StepSize: largest, Metrics: map[string]float64{"messages": float64(inbox.Count)}})
 		if tol > 0 && largest <= tol {
 			return WithValues(g, w.ranks), record.Converged("no rank changed by more than tol"), nil
@@ -83,28 +85,45 @@ func newWalk[K ID, V any, E Weight](ctx context.Context, g Graph[K, V, E], p Pag
 	return w, err
 }
 
+// A stride is what a step did to some vertices.
+type stride struct{ total, largest, moving float64 }
+
 // step takes in what came along the edges. It returns the mean change, and the largest as tol measures it.
-func (w *walk) step(received []float64) (mean, largest float64) {
+func (w *walk) step(received []float64, threads int) (mean, largest float64) {
+	const stretch = 1 << 15 // vertices that are summed together, whatever the threads
 	n := len(received)
-	ranks, shares, perUnit := w.ranks[:n], w.shares[:n], w.perUnit[:n]
 	// All that does not follow an edge jumps, so rounding cannot move the total.
-	follow := 1 - w.reset
-	jumping := max(float64(n)-follow*w.moving, 0)
-	landed, moving := jumping/float64(n), 0.0
+	jumping := max(float64(n)-(1-w.reset)*w.moving, 0)
+	strides := make([]stride, (n+stretch-1)/stretch)
+	gang.Each(len(strides), threads, func(_, i int) {
+		strides[i] = w.update(i*stretch, received[i*stretch:min((i+1)*stretch, n)], jumping)
+	})
+	w.moving = 0
+	for _, s := range strides {
+		mean, largest, w.moving = mean+s.total, max(largest, s.largest), w.moving+s.moving
+	}
+	return mean / float64(max(n, 1)), largest
+}
+
+// update is step for the vertices from the first on.
+func (w *walk) update(first int, received []float64, jumping float64) stride {
+	n := len(received)
+	ranks, shares, perUnit := w.ranks[first:][:n], w.shares[first:][:n], w.perUnit[first:][:n]
+	follow, landed, landing := 1-w.reset, jumping/float64(len(w.ranks)), w.landing
+	var total, largest, moving float64
 	for v, sum := range received {
-		if w.landing != nil {
-			landed = jumping * w.landing[v]
+		if landing != nil {
+			landed = jumping * landing[first+v]
 		}
 		rank := follow*sum + landed
 		change := math.Abs(rank - ranks[v])
-		if mean += change; change > largest {
-			largest = max(largest, change/max(rank, 1))
+		if total += change; change > largest*rank && change > largest {
+			largest = change / max(rank, 1)
 		}
 		ranks[v], shares[v] = rank, rank*perUnit[v]
-		moving += rank * float64(min(math.Float64bits(perUnit[v]), 1)) // a branch here could not be predicted
+		moving += rank * float64(int64(min(math.Float64bits(perUnit[v]), 1))) // a branch here could not be predicted
 	}
-	w.moving = moving
-	return mean / float64(max(n, 1)), largest
+	return stride{total, largest, moving}
 }
 
 func init() {

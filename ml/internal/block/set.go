@@ -79,6 +79,9 @@ func (s *Set) Grouped(work float64, partial int) rdd.RDD[Block] {
 	if n >= s.Blocks.NumPartitions() {
 		return s.Blocks
 	}
+	if work < float64(partial) {
+		return grouped(grouping{s.Blocks, 1})
+	}
 	return grouped(grouping{s.Blocks, max(n, 2)})
 }
 
