@@ -200,9 +200,12 @@ func TestShardsGiveOneModelOnAnyEngine(t *testing.T) {
 // In one shard, small nodes are searched by their rows; in several, by histograms.
 func TestRowsAndHistogramsGiveOneForest(t *testing.T) {
 	defer func(bytes float64) { shardBytes = bytes }(shardBytes)
-	data, p := newTable(1, 700, 3).frame(), params(3)
-	p.MaxBins, p.MinRows, p.Subset = 200, 9, "0.7"
-	for _, p.Impurity = range []string{"gini", "entropy"} {
+	for _, c := range []struct {
+		classes          int
+		impurity, weight string
+	}{{3, "gini", "w"}, {3, "entropy", "w"}, {2, "entropy", "w"}, {0, "variance", "w"}, {0, "variance", ""}} {
+		data, p := newTable(1, 700, c.classes).frame(), params(c.classes)
+		p.MaxBins, p.MaxDepth, p.MinRows, p.Subset, p.Impurity, p.Weight = 250, 6, 9, "0.7", c.impurity, c.weight
 		var forests [2][]tree.Tree
 		for i := range forests {
 			shardBytes = []float64{1 << 20, 8000}[i]
@@ -211,7 +214,7 @@ func TestRowsAndHistogramsGiveOneForest(t *testing.T) {
 		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
 		for i, got := range forests[0] {
 			if want := forests[1][i]; !slices.Equal(got.Threshold, want.Threshold) || !slices.EqualFunc(got.Gain, want.Gain, near) || !slices.EqualFunc(got.Value, want.Value, near) {
-				t.Errorf("%s, tree %d: got %v, want %v", p.Impurity, i, got, want)
+				t.Errorf("%v, tree %d: got %v, want %v", c, i, got, want)
 			}
 		}
 	}

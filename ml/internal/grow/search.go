@@ -47,6 +47,7 @@ type searcher struct {
 	members []member
 	ordered []uint32
 	ownBins []byte
+	blank   [256][4]float64 // zeros, except within countFew
 }
 
 // margin is by what share a gain must be higher than another not to be a tie.
