@@ -1,49 +1,33 @@
 package predict
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
-	"math"
 	"path"
-
-	"github.com/fxamacker/cbor/v2"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/atomicfile"
+	"github.com/goml/goml/internal/envelope"
 	"github.com/goml/goml/internal/vfs"
 )
 
 // FileName is the model file's name in a run's folder.
 const FileName = "model.goml"
 
-// A model file is magic, the version as 4 big-endian bytes, a body in deterministic CBOR, and the CRC-32 of all that.
 // The body holds each stage's exported fields by name, so renaming one needs a new version and a migration.
-const (
-	magic   = "GOMLMODL"
-	version = 1
-)
+var modelFile = envelope.Format{
+	Noun: "model", Magic: "GOMLMODL", Version: 1,
+	Foreign: errors.New("not a goml model; give the folder that goml train wrote, or its " + FileName),
+	Damaged: errors.New("the model file is cut short or damaged; copy it again"),
+}
 
 type body struct {
 	Input    frame.Schema
 	Training []string
 	Stages   []savedStage
 }
-
-// The options are constants, which the library accepts.
-var (
-	encoding, _ = cbor.CoreDetEncOptions().EncMode()
-	decoding, _ = cbor.DecOptions{
-		MaxArrayElements:  math.MaxInt32, // the library checks a length against the data before it allocates
-		MaxMapPairs:       math.MaxInt32,
-		UTF8:              cbor.UTF8DecodeInvalid,
-		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField, // a field from a later release must not be dropped
-	}.DecMode()
-)
 
 // Save writes the model to a file, whole or not at all.
 func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Write) }
@@ -59,13 +43,7 @@ func (m *Model) Write(w io.Writer) error {
 		stage.Name = s.Name
 		saved.Stages = append(saved.Stages, stage)
 	}
-	encoded, err := encoding.Marshal(saved)
-	if err != nil {
-		return err
-	}
-	data := append(binary.BigEndian.AppendUint32([]byte(magic), version), encoded...)
-	_, err = w.Write(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
-	return err
+	return modelFile.Write(w, saved)
 }
 
 // Locate returns the file that [Load] reads: the path itself, or the model file if that is a run's folder.
@@ -112,26 +90,11 @@ func readNamed(file io.ReadCloser, name string) (*Model, error) {
 
 // Read reads a model file.
 func Read(r io.Reader) (*Model, error) {
-	head := make([]byte, len(magic)+4)
-	n, err := io.ReadFull(r, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, err
-	}
-	if !bytes.HasPrefix(head[:n], []byte(magic)) {
-		return nil, errors.New("not a goml model; give the folder that goml train wrote, or its " + FileName)
-	}
-	if v := binary.BigEndian.Uint32(head[len(magic):]); v > version {
-		return nil, fmt.Errorf("the model has format version %d, and this goml reads up to %d; use a later release", v, version)
-	}
-	rest, err := io.ReadAll(r)
+	encoded, err := modelFile.Read(r)
 	if err != nil {
 		return nil, err
 	}
-	end := len(rest) - 4
-	if end < 0 || crc32.Update(crc32.ChecksumIEEE(head), crc32.IEEETable, rest[:end]) != binary.BigEndian.Uint32(rest[end:]) {
-		return nil, errors.New("the model file is cut short or damaged; copy it again")
-	}
-	m, err := decode(rest[:end])
+	m, err := decode(encoded)
 	if err != nil {
 		return nil, fmt.Errorf("the model cannot be used by this program: %w", err)
 	}
@@ -140,7 +103,7 @@ func Read(r io.Reader) (*Model, error) {
 
 func decode(data []byte) (m *Model, err error) {
 	var saved body
-	if err := decoding.Unmarshal(data, &saved); err != nil {
+	if err := envelope.Unmarshal(data, &saved); err != nil {
 		return nil, err
 	}
 	m = &Model{Input: saved.Input, Training: saved.Training}

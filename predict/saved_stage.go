@@ -6,6 +6,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/goml/goml/internal/envelope"
 	"github.com/goml/goml/ml"
 )
 
@@ -33,7 +34,7 @@ func encodeStage(t ml.Transformer) (s savedStage, err error) {
 			s.Parts = append(s.Parts, saved)
 		}
 	}
-	s.Fields, err = encoding.Marshal(t)
+	s.Fields, err = envelope.Marshal(t)
 	return s, err
 }
 
@@ -46,7 +47,7 @@ func (s savedStage) decode(name string) (ml.Transformer, error) {
 		return nil, fmt.Errorf("stage %s has the unknown type %q; use a later release, or import the package that registers it", name, s.Type)
 	}
 	v := reflect.New(kind.Type)
-	if err := decoding.Unmarshal(s.Fields, v.Interface()); err != nil {
+	if err := envelope.Unmarshal(s.Fields, v.Interface()); err != nil {
 		return nil, fmt.Errorf("stage %s: %w", name, err)
 	}
 	stage := v.Elem().Interface().(ml.Transformer)

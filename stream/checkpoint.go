@@ -3,30 +3,30 @@ package stream
 import (
 	"bytes"
 	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
-	"github.com/fxamacker/cbor/v2"
 	"github.com/gofrs/flock"
 
 	"github.com/goml/goml/frame"
 	"github.com/goml/goml/internal/atomicfile"
+	"github.com/goml/goml/internal/envelope"
 )
 
-// A checkpoint's state file is magic, the version as 4 big-endian bytes, a [state] in CBOR, and the CRC-32 of all that.
-// The names of the fields are the format.
+// The names of a [state]'s fields are the format.
+var stateFile = envelope.Format{
+	Noun: "checkpoint", Magic: "GOMLSTRM", Version: 1,
+	Foreign: errors.New("not a goml checkpoint"),
+	Damaged: errors.New("the checkpoint is cut short or damaged; restore it, or start a new stream in new folders"),
+}
+
 const (
-	magic     = "GOMLSTRM"
-	version   = 1
 	stateName = "state"
 	lockName  = "lock"
 	startName = "start.goml" // the model that the stream was given
@@ -45,16 +45,6 @@ type state struct {
 	Held          []held
 	Closed        int64 // the end of the last window, in Unix nanoseconds
 }
-
-// The options are constants, which the library accepts.
-var (
-	encoding, _ = cbor.CoreDetEncOptions().EncMode()
-	decoding, _ = cbor.DecOptions{
-		MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32,
-		UTF8:              cbor.UTF8DecodeInvalid, // a file's name may be any bytes
-		ExtraReturnErrors: cbor.ExtraDecErrorUnknownField,
-	}.DecMode()
-)
 
 // A checkpoint is a locked folder. With no dir it keeps nothing.
 type checkpoint struct {
@@ -95,17 +85,15 @@ func openCheckpoint(dir string) (c checkpoint, s state, err error) {
 }
 
 func decodeState(data []byte) (s state, err error) {
-	head, end := len(magic)+4, len(data)-4
-	if end < head || !bytes.HasPrefix(data, []byte(magic)) {
-		return s, errors.New("not a goml checkpoint")
+	const versionAndChecksum = 8
+	if len(data) < len(stateFile.Magic)+versionAndChecksum {
+		return s, stateFile.Foreign
 	}
-	if v := binary.BigEndian.Uint32(data[len(magic):]); v > version {
-		return s, fmt.Errorf("the checkpoint has format version %d, and this goml reads up to %d; use a later release", v, version)
+	body, err := stateFile.Read(bytes.NewReader(data))
+	if err == nil {
+		err = envelope.Unmarshal(body, &s)
 	}
-	if crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) {
-		return s, errors.New("the checkpoint is cut short or damaged; restore it, or start a new stream in new folders")
-	}
-	return s, decoding.Unmarshal(data[head:end], &s)
+	return s, err
 }
 
 func (c checkpoint) path(name string) string { return filepath.Join(c.dir, name) }
@@ -114,12 +102,7 @@ func (c checkpoint) save(s state) error {
 	if c.dir == "" {
 		return nil
 	}
-	body, err := encoding.Marshal(s)
-	if err != nil {
-		return err
-	}
-	data := append(binary.BigEndian.AppendUint32([]byte(magic), version), body...)
-	return writeDurably(c.path(stateName), writerOf(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))))
+	return writeDurably(c.path(stateName), func(w io.Writer) error { return stateFile.Write(w, s) })
 }
 
 func (c checkpoint) close() {

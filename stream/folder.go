@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goml/goml/internal/envelope"
 	"github.com/goml/goml/internal/vfs"
 	"github.com/goml/goml/ml"
 )
@@ -71,7 +72,7 @@ func (f Folder) Open(_ context.Context, start Start) (Reader, error) {
 	r.dir, r.pattern = f.split()
 	r.Settle = cmp.Or(f.Settle, 2*time.Second)
 	if start.Position != nil {
-		if err := decoding.Unmarshal(start.Position, &r.files); err != nil {
+		if err := envelope.Unmarshal(start.Position, &r.files); err != nil {
 			return nil, fmt.Errorf("the checkpoint's position: %w", err)
 		}
 	}
@@ -248,7 +249,7 @@ func (r *folderReader) Position() (_ []byte, err error) {
 				begun[name] = f
 			}
 		}
-		r.position, err = encoding.Marshal(begun)
+		r.position, err = envelope.Marshal(begun)
 	}
 	return r.position, err
 }
